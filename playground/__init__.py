@@ -1,0 +1,1 @@
+"""Learn how neural networks work by building and training them."""

@@ -1,0 +1,174 @@
+"""An experiment fitted to its data: every layer's shape, or the reason why the stack cannot work."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from playground.errors import InputError
+from playground.experiment.experiment import Experiment
+from playground.experiment.layers import BatchNorm, Conv, Dense, Layer, Shape
+from playground.experiment.training import Loss
+
+MAX_PARAMETERS = 50_000_000
+MAX_VALUES_PER_ROW = 16_000_000  # over all layers
+MAX_NORMALISED_VALUES = 100_000_000  # batch normalisation holds a whole batch in memory
+
+
+@dataclass(frozen=True)
+class Task:
+    """What a network needs to know of the data."""
+
+    input_shape: Shape
+    classes: int  # 0 for regression
+    training_rows: int = 1
+    validation_rows: int = 1
+
+
+@dataclass(frozen=True)
+class Problem:
+    place: int | Literal["output", "training"]  # an int is an index into the experiment's layers
+    reason: str
+    fix: str  # short enough for a button
+    fixed: Experiment
+
+    def __str__(self) -> str:
+        place = f"Layer {self.place + 1}" if isinstance(self.place, int) else self.place.capitalize()
+        return f"{place}: {self.reason} {self.fix}."
+
+
+@dataclass(frozen=True)
+class Placed:
+    """A layer in its place. One with a problem passes its input's shape on, so that later ones can be judged."""
+
+    layer: Layer
+    input_shape: Shape
+    output_shape: Shape
+    parameters: int
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    task: Task
+    layers: tuple[Placed, ...]  # the experiment's layers, then the output's sums as a linear dense layer
+    output_activation: str
+    loss: Loss
+    problems: tuple[Problem, ...]
+
+    @property
+    def parameters(self) -> int:
+        return sum(placed.parameters for placed in self.layers)
+
+    @property
+    def outputs(self) -> int:
+        return self.layers[-1].output_shape[0]
+
+    def checked(self) -> "Blueprint":
+        if self.problems:
+            raise InputError(" ".join(map(str, self.problems)))
+        return self
+
+
+def shape_text(shape: Shape) -> str:
+    return "×".join(map(str, shape))
+
+
+def draw_up(experiment: Experiment, task: Task) -> Blueprint:
+    activation, loss = _output_and_loss(experiment, task)
+    units = 1 if task.classes == 0 or (task.classes == 2 and activation == "sigmoid") else task.classes
+    last = Dense.model_construct(**{**dict(experiment.output), "units": units, "activation": "linear"})
+    shape, layers, problems = task.input_shape, [], []
+    for index, layer in enumerate([*experiment.layers, last]):
+        if problem := _misfit(experiment, index, layer, shape, task):
+            problems.append(problem)
+            layers.append(Placed(layer, shape, shape, 0))
+        else:
+            parameters = sum(map(math.prod, layer.parameter_shapes(shape).values()))
+            layers.append(Placed(layer, shape, shape := layer.output_shape(shape), parameters))
+    problems += filter(
+        None,
+        [
+            _output_problem(experiment, task, activation, loss),
+            _size_problem(experiment, layers),
+            *_training_problems(experiment, task, layers),
+        ],
+    )
+    return Blueprint(task, tuple(layers), activation, loss, tuple(problems))
+
+
+def _output_and_loss(experiment: Experiment, task: Task) -> tuple[str, Loss]:
+    activation, loss = experiment.output.activation, experiment.training.loss
+    if activation == "auto":
+        activation = "softmax" if task.classes and loss != "hinge" else "linear"
+    if loss == "auto":
+        loss = "cross-entropy" if task.classes and activation in ("softmax", "sigmoid") else "mse"
+    return activation, loss
+
+
+def _misfit(experiment: Experiment, index: int, layer: Layer, shape: Shape, task: Task) -> Problem | None:
+    if layer.needs_image and len(shape) == 1:
+        cause = "this data is a table" if len(task.input_shape) == 1 else "an earlier layer has flattened it"
+        reason = f"{layer.title} needs a picture, but {cause}."
+        return Problem(index, reason, "Remove this layer", experiment.with_layer(index))
+    if (setting := layer.window()) and (size := getattr(layer, setting)) > (side := min(shape[:2])):
+        reason = f"Its {size}×{size} window is larger than its {shape_text(shape[:2])} input."
+        if isinstance(layer, Conv):
+            return Problem(index, reason, "Use same padding", experiment.with_layer(index, layer.replace(padding="same")))
+        if side == 1:
+            return Problem(index, reason, "Remove this layer", experiment.with_layer(index))
+        return Problem(index, reason, f"Set the size to {side}", experiment.with_layer(index, layer.replace(size=side)))
+    return None
+
+
+def _output_problem(experiment: Experiment, task: Task, activation: str, loss: Loss) -> Problem | None:
+    if not task.classes and loss in ("cross-entropy", "hinge"):
+        reason = f"The {loss} loss scores classes, but the target is a number."
+        return Problem("training", reason, "Use the mse loss", experiment.with_training(loss="mse"))
+    automatic = experiment.with_output(activation="auto")
+    if not task.classes and activation == "softmax":
+        return Problem("output", "Softmax picks a class, but the target is a number.", "Use a linear output", automatic)
+    if loss == "cross-entropy" and activation not in ("softmax", "sigmoid"):
+        reason = f"Cross-entropy scores probabilities, which a {activation} output does not give."
+        return Problem("output", reason, "Use softmax", automatic)
+    if loss == "hinge" and activation == "sigmoid" and task.classes == 2:
+        reason = "The hinge loss compares a score per class, but a sigmoid output has a single unit."
+        return Problem("output", reason, "Use a linear output", automatic)
+    return None
+
+
+def _values(placed: Placed) -> int:
+    """About how many numbers one row takes up in this layer, where channels are stored 16 at a time."""
+    *sides, channels = placed.output_shape
+    if isinstance(placed.layer, Conv):
+        sides = [side + sum(placed.layer.border(side)) for side in placed.input_shape[:2]]
+        channels = max(channels, placed.input_shape[2])
+    return math.prod(sides) * -(-channels // 16) * 16
+
+
+def _size_problem(experiment: Experiment, layers: list[Placed]) -> Problem | None:
+    for measure, limit, noun in [
+        (lambda placed: placed.parameters, MAX_PARAMETERS, "parameters"),
+        (_values, MAX_VALUES_PER_ROW, "values for each row"),
+    ]:
+        sizes = [measure(placed) for placed in layers]  # type: ignore[no-untyped-call]
+        if sum(sizes) > limit:
+            reason = f"The network has {sum(sizes):,} {noun}; the limit is {limit:,}."
+            if not experiment.layers:
+                return Problem("output", reason, "Use smaller inputs or fewer classes", experiment)
+            index = min(sizes.index(max(sizes)), len(experiment.layers) - 1)
+            return Problem(index, reason, "Remove this layer", experiment.with_layer(index))
+    return None
+
+
+def _training_problems(experiment: Experiment, task: Task, layers: list[Placed]) -> list[Problem]:
+    training, problems = experiment.training, []
+    if training.early_stopping != "off" and not task.validation_rows:
+        reason = "Early stopping watches validation rows, and this data has none."
+        fixed = experiment.with_training(early_stopping="off")
+        problems.append(Problem("training", reason, "Turn early stopping off", fixed))
+    normalising = [index for index, layer in enumerate(experiment.layers) if isinstance(layer, BatchNorm)]
+    cap = max(1, MAX_NORMALISED_VALUES // (math.prod(task.input_shape) + sum(map(_values, layers))))
+    if normalising and training.batch_rows(task.training_rows) > cap:
+        reason = f"Batch norm holds a whole batch in memory, which here allows {cap:,} rows."
+        fixed = experiment.with_training(batch_size=cap)
+        problems.append(Problem(normalising[0], reason, f"Set the batch size to {cap:,}", fixed))
+    return problems
