@@ -1,0 +1,70 @@
+"""What the text in one cell means: nothing, a number, a date or a label."""
+
+import math
+import re
+from typing import Literal
+
+Mark = Literal[".", ","]  # the decimal mark
+
+MISSING = frozenset(
+    {"", "?", ".", "na", "n/a", "n.a.", "nan", "null", "<na>", "\\n", "k.a.", "-", "--", "---", "–", "—"}
+    | {"#n/a", "#na", "#nv", "#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
+)
+# Among labels these can be answers in their own right; among numbers they are gaps.
+NO_NUMBER = MISSING | {"none", "nil", "missing", "unknown", "nd", "n.d.", "..", "...", "??", "*"}
+NO_NUMBER |= {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "nan")}
+
+_CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽]|USD|EUR|GBP|CHF)"
+_UNIT = r"(?: ?(?:°[CF]?|[kmc]?[gm]|lbs?|km/h|mph|[Hh]p|cc)| [^\W\d][^\s\d]{0,7})"
+_NUMBER = {
+    mark: re.compile(
+        rf"(?P<open>\()?(?P<sign>[-+]?) ?(?:{_CURRENCY} ?(?P<late_sign>-?))?"
+        rf"(?P<whole>\d*|[1-9]\d{{0,2}}(?:[{group} '’]\d{{2,3}})*[{group} '’]\d{{3}})(?:[{mark}](?P<part>\d*))?"
+        rf"(?P<power>[eE][-+]?\d+)?(?P<last_sign>-?)(?: ?(?P<percent>%)| ?{_CURRENCY}|(?P<unit>{_UNIT}))?(?(open)\))"
+    )
+    for mark, group in (".,", ",.")
+}
+_MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
+_DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
+_TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|[-+]\d\d:?\d\d)?"
+_DATE = re.compile(
+    rf"(?:[a-z]{{3,9}},? )?(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d\d(?:\d\d)?|(?:19|20)\d\d-[01]\d"
+    rf"|{_DAY}[- ]{_MONTH},?[- ]\d{{2,4}}|{_MONTH}[- ](?:{_DAY},? )?\d{{2,4}})(?:,?[ t]{_TIME})?|{_TIME}|\d{{8}}t\d{{6}}z?",
+    re.IGNORECASE,
+)
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\x1a"))
+
+
+def tidy(text: str) -> str:
+    """Without padding, doubled spaces or invisible characters."""
+    return " ".join((text if text.isascii() else text.translate(_INVISIBLE)).split())
+
+
+def quantity(text: str, mark: Mark) -> tuple[float, str]:
+    """The number in a tidy cell, or NaN, and the unit written after it: "1,250 kg", "$3.50", "(12)", "45%"."""
+    if mark == "." and "_" not in text:
+        try:
+            return (value if math.isfinite(value := float(text)) else math.nan), ""
+        except ValueError:
+            pass
+    found = _NUMBER[mark].fullmatch(text.replace("−", "-").replace("–", "-").lstrip("'"))
+    if not found or not (found["whole"] or found["part"]):
+        return math.nan, ""
+    value = float(f"{re.sub(r'[^0-9]', '', found['whole'])}.{found['part'] or 0}{found['power'] or ''}")
+    if found["open"] or "-" in (found["sign"], found["late_sign"], found["last_sign"]):
+        value = -value
+    value = value / 100 if found["percent"] else value
+    return (value if math.isfinite(value) else math.nan), (found["unit"] or "").strip()
+
+
+def is_number(text: str) -> bool:
+    """With either decimal mark, and no unit."""
+    return any(not math.isnan(value) and not unit for value, unit in (quantity(text, "."), quantity(text, ",")))
+
+
+def is_date(text: str) -> bool:
+    return bool(_DATE.fullmatch(text))
+
+
+def number_text(value: float) -> str:
+    return "" if math.isnan(value) else f"{value + 0.0:.15g}"

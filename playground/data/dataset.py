@@ -1,0 +1,86 @@
+"""Data that is ready to train on: encoded, and split in three."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playground.data.column import Indices
+from playground.data.encoding import Encoding, Inputs
+from playground.errors import InputError
+from playground.experiment import Data, Task
+
+Progress = Callable[[float], None]  # told the share done; it may raise to cancel
+Split = tuple[Indices, Indices, Indices]  # training, validation and test rows
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that the user should know about their data. The message is plain text."""
+
+    kind: str
+    message: str
+    warning: bool = False  # it may make the scores misleading
+
+    def __str__(self) -> str:
+        return self.message
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    inputs: Inputs  # a row each: encoded float32, or uint8 pixels by height, width and channel
+    targets: NDArray[np.float32]  # the class's index, or the scaled target
+
+    def __len__(self) -> int:
+        return len(self.targets)
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    title: str
+    encoding: Encoding
+    train: Part
+    validation: Part | None = None
+    test: Part | None = None
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def task(self) -> Task:
+        return Task(self.encoding.input_shape, len(self.encoding.classes), len(self.train), len(self.validation or ()))
+
+    def baseline(self, part: Part) -> float:
+        """The accuracy on this part of always answering the commonest training class, or the RMSE of the mean."""
+        if self.encoding.classes:
+            return float(np.mean(part.targets == np.bincount(self.train.targets.astype(np.intp)).argmax()))
+        errors = part.targets - self.train.targets.mean(dtype=np.float64)
+        return float(np.sqrt(np.mean(errors**2))) * self.encoding.target_spread
+
+
+def split_rows(strata: Indices, data: Data) -> Split:
+    """Deal out shuffled rows so that each part has its share of every stratum, and training has a row of each."""
+    if data.validation + data.test >= 1:
+        raise InputError("The validation and test shares leave no rows to train on. Make them add up to less than 1.")
+    if not data.validation and not data.test:
+        return np.arange(len(strata)), np.empty(0, np.intp), np.empty(0, np.intp)
+    random = np.random.RandomState(data.split_seed)  # unlike a Generator, it gives the same numbers in every NumPy
+    shuffled = random.permutation(len(strata))
+    counts = np.bincount(strata)
+    # Test rows are dealt first, so that a new validation share never moves one into training.
+    test = _quotas(counts, data.test, counts - 1)
+    validation = _quotas(counts, data.validation, counts - 1 - test)
+    sizes = np.column_stack([test, validation, counts - test - validation]).ravel()
+    parts = np.empty(len(strata), np.int8)
+    parts[np.argsort(strata.astype(np.uint16)[shuffled], kind="stable")] = np.tile([2, 1, 0], len(counts)).repeat(sizes)
+    return shuffled[parts == 0], shuffled[parts == 1], shuffled[parts == 2]
+
+
+def parts_of(inputs: Inputs, targets: NDArray[np.generic], split: Split) -> tuple[Part, Part | None, Part | None]:
+    train, validation, test = (Part(inputs.take(rows, axis=0), targets[rows].astype(np.float32)) for rows in split)
+    return train, validation or None, test or None
+
+
+def _quotas(counts: Indices, share: float, most: Indices) -> Indices:
+    """Whole numbers, each within one of its share, that add up to the share of the total."""
+    wanted: Indices = np.diff(np.floor(np.cumsum(counts) * share + 0.5).astype(np.intp), prepend=0)
+    return wanted.clip(0, most.clip(0))

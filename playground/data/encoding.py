@@ -1,0 +1,241 @@
+"""How raw values become a network's inputs, and its outputs become answers. A model file holds one."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pydantic import Field
+
+from playground.data.cells import MISSING, number_text, quantity
+from playground.data.column import Column, Floats, Indices, label_key
+from playground.errors import InputError
+from playground.experiment import Shape, Value, shape_text
+from playground.experiment.data import Scale
+
+Inputs = NDArray[np.float32] | NDArray[np.uint8]
+
+_FAR = 1e30  # inputs are held within this, so that they stay finite as float32
+
+
+class Scaling(Value):
+    centre: float = 0.0
+    spread: float = 1.0
+
+    @classmethod
+    def fit(cls, known: Floats, scale: Scale) -> Self:
+        if scale == "none" or not len(known):
+            return cls()
+        low, high = float(known.min()), float(known.max())
+        if scale == "min-max" or low == high:
+            return cls(centre=low, spread=high - low or 1.0)
+        return cls(centre=float(known.mean()), spread=float(known.std(ddof=1)) or 1.0)
+
+    def encode(self, raw: ArrayLike) -> Floats:
+        return (np.asarray(raw, np.float64) - self.centre) / self.spread
+
+    def decode(self, scaled: ArrayLike) -> Floats:
+        return np.asarray(scaled, np.float64) * self.spread + self.centre
+
+
+class Number(Value):
+    """A feature that takes one input."""
+
+    type: Literal["number"] = "number"
+    name: str
+    median: float  # stands in for a missing value
+    scaling: Scaling
+
+    @property
+    def width(self) -> int:
+        return 1
+
+    def write(self, column: Column, inputs: NDArray[np.float32]) -> None:
+        scaled = self.scaling.encode(column.numbers)
+        scaled[np.isnan(scaled)] = self.scaling.encode(self.median)
+        inputs[:, 0] = scaled.clip(-_FAR, _FAR, out=scaled)
+
+    def gaps(self, column: Column) -> tuple[int, int]:
+        """How many cells are missing, and how many more hold something that is not a number."""
+        return int(np.isnan(column.numbers).sum()) - len(column.strays), len(column.strays)
+
+
+class Category(Value):
+    """A feature that takes one input per category. A missing or unseen one sets none of them."""
+
+    type: Literal["category"] = "category"
+    name: str
+    categories: tuple[str, ...]
+
+    @property
+    def width(self) -> int:
+        return len(self.categories)
+
+    def write(self, column: Column, inputs: NDArray[np.float32]) -> None:
+        places = self.places(column)
+        rows = np.flatnonzero(places >= 0)
+        inputs[rows, places[rows]] = 1
+
+    def gaps(self, column: Column) -> tuple[int, int]:
+        """How many cells are missing, and how many hold a category that training never saw."""
+        places = self.places(column)
+        return int((places == -1).sum()), int((places == -2).sum())
+
+    def places(self, column: Column) -> Indices:
+        """Each row's index among the categories: -1 if it is missing, -2 if it is unseen."""
+        known = {label_key(category): place for place, category in enumerate(self.categories)}
+
+        def place(text: str) -> int:
+            key = label_key(text)
+            return known.get(key, -1 if key in MISSING else known.get(number_text(quantity(text, column.mark)[0]), -2))
+
+        if column.texts is None:
+            return np.array([*map(place, column.labels.names), -1], np.intp)[column.labels.codes]
+        return np.array([place(text) for text in column.tidy_texts], np.intp)[column.values]
+
+
+Feature = Number | Category
+
+
+@dataclass(frozen=True)
+class Axis:
+    """A numeric feature, to plot along."""
+
+    name: str
+    index: int  # its column in the inputs
+    scaling: Scaling
+
+    def encode(self, raw: ArrayLike) -> Floats:
+        return self.scaling.encode(raw)
+
+    def decode(self, scaled: ArrayLike) -> Floats:
+        return self.scaling.decode(scaled)
+
+
+class Encoding(Value):
+    features: tuple[Annotated[Feature, Field(discriminator="type")], ...] = ()
+    image_shape: tuple[int, int, int] | None = None  # height, width, channels
+    columns: tuple[str, ...] = ()  # all those of the training table, to match a file with no header by position
+    target_name: str
+    classes: tuple[str, ...] = ()  # empty for regression
+    target_scaling: Scaling = Scaling()
+
+    @property
+    def is_image(self) -> bool:
+        return self.image_shape is not None
+
+    @property
+    def input_shape(self) -> Shape:
+        return self.image_shape or (sum(feature.width for feature in self.features),)
+
+    @property
+    def target_spread(self) -> float:
+        return self.target_scaling.spread
+
+    @property
+    def axes(self) -> tuple[Axis, ...]:
+        return tuple(Axis(f.name, span.start, f.scaling) for f, span in self.spans() if isinstance(f, Number))
+
+    def spans(self) -> list[tuple[Feature, slice]]:
+        """Each feature, with the inputs that it takes."""
+        ends = np.cumsum([feature.width for feature in self.features]).tolist()
+        return [(feature, slice(end - feature.width, end)) for feature, end in zip(self.features, ends, strict=True)]
+
+    def decode_targets(self, scaled: ArrayLike) -> Floats:
+        return self.target_scaling.decode(scaled)
+
+    def encode(self, rows: Any) -> Inputs:
+        """Inputs from one row or several: lists, arrays, dicts by name or a data frame; or arrays of pixels."""
+        if self.image_shape:
+            return _encode_pixels(rows, self.image_shape)
+        columns = self._columns_of(rows)
+        for feature, column in zip(self.features, columns, strict=True):
+            if isinstance(feature, Number) and len(column.strays):
+                raise InputError(f'{feature.name} must be a number, not "{column.text(column.strays[0])}".')
+        return self.encode_columns(columns)
+
+    def encode_columns(self, columns: Sequence[Column]) -> NDArray[np.float32]:
+        """Inputs from a column for each feature."""
+        inputs = np.zeros((*self.input_shape, len(columns[0])), np.float32).T  # quick to fill a column at a time
+        for (feature, span), column in zip(self.spans(), columns, strict=True):
+            feature.write(column, inputs[:, span])
+        return np.ascontiguousarray(inputs)
+
+    def places_by_name(self, names: Sequence[str]) -> list[int]:
+        """Where each feature is among these columns."""
+        places = [find_name(feature.name, names) for feature in self.features]
+        if absent := [feature.name for feature, place in zip(self.features, places, strict=True) if place is None]:
+            raise InputError(f"The model needs {listed(absent)}, but the columns are {listed(names)}.")
+        return [place for place in places if place is not None]
+
+    def places_by_position(self, width: int) -> list[int]:
+        """Where each feature is in a row like the training table's, with or without its target and unused columns."""
+        features = [feature.name for feature in self.features]
+        for names in (
+            features,
+            list(self.columns),
+            [name for name in self.columns if name != self.target_name],
+            [name for name in self.columns if name in (*features, self.target_name)],
+        ):
+            if len(names) == width:
+                return self.places_by_name(names)
+        raise InputError(f"The model needs {len(features)} values in each row, not {width}: {listed(features)}.")
+
+    def _columns_of(self, rows: Any) -> list[Column]:
+        if hasattr(rows, "columns"):  # a data frame
+            rows = {name: list(rows[name]) for name in rows.columns}
+        if isinstance(rows, Mapping) and all(np.ndim(cells) == 1 for cells in rows.values()):
+            rows = [dict(zip(rows, cells, strict=True)) for cells in zip(*rows.values(), strict=True)]
+        if isinstance(rows, np.ndarray) and rows.dtype.kind in "iuf" and rows.ndim == 2:
+            finite = np.where(np.isfinite(rows), rows, np.nan)
+            return [Column("", finite[:, place]) for place in self.places_by_position(rows.shape[1])]
+        rows = [rows] if isinstance(rows, Mapping) or _is_cell(rows) else list(rows)
+        if rows and all(map(_is_cell, rows)):
+            rows = [[cell] for cell in rows] if len(self.features) == 1 else [rows]
+        cells = [self._cells_of(row) for row in rows]
+        return [Column.of(f.name, (row[place] for row in cells)) for place, f in enumerate(self.features)]
+
+    def _cells_of(self, row: Any) -> list[object]:
+        if _is_cell(row):
+            raise InputError(f"Each row must be a list of values or a dict of them by name, not {row!r}.")
+        named = isinstance(row, Mapping)
+        places = self.places_by_name(list(map(str, row))) if named else self.places_by_position(len(row))
+        cells = list(row.values() if named else row)
+        return [cells[place] for place in places]
+
+
+def find_name(name: str, names: Sequence[str]) -> int | None:
+    """Its place among the names: as it is spelled, or else whatever the case, spaces and punctuation."""
+    for key in (str, label_key, lambda text: "".join(filter(str.isalnum, label_key(text))) or text):
+        wanted = key(name)
+        if len(places := [place for place, other in enumerate(names) if key(other) == wanted]) == 1:
+            return places[0]
+    return None
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    shown = ", ".join(f'"{name[:60]}"' for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def _is_cell(value: object) -> bool:
+    return isinstance(value, str) or not hasattr(value, "__iter__")
+
+
+def _encode_pixels(images: Any, shape: Shape) -> NDArray[np.uint8]:
+    size, expected = math.prod(shape), f"The model reads {shape_text(shape)} pictures"
+    try:
+        given = np.asarray(images)
+        pixels = given.astype(np.float32)
+    except (TypeError, ValueError):
+        raise InputError(f"{expected}, each as an array of numbers.") from None
+    layouts = [shape, (size,), *([shape[:2]] if shape[2] == 1 else [])]
+    if pixels.shape not in layouts and pixels.shape[1:] not in layouts:
+        raise InputError(f"{expected}, not an array of {shape_text(pixels.shape) or 'one number'}.")
+    if not ((pixels >= 0) & (pixels <= 255)).all():
+        raise InputError("Pixels must run from 0 to 255, or as fractions from 0 to 1.")
+    if given.dtype.kind in "fb" and pixels.max(initial=0) <= 1:
+        pixels *= 255
+    return np.ascontiguousarray(pixels.round().reshape(-1, size), np.uint8)
