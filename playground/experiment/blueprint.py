@@ -62,6 +62,15 @@ class Blueprint:
     def outputs(self) -> int:
         return self.layers[-1].output_shape[0]
 
+    def array_shapes(self) -> dict[str, Shape]:
+        """Everything that a trained network holds, by names such as "0.weight"."""
+        return {
+            f"{index}.{name}": shape
+            for index, placed in enumerate(self.layers)
+            for shapes in (placed.layer.parameter_shapes, placed.layer.statistic_shapes)
+            for name, shape in shapes(placed.input_shape).items()
+        }
+
     def checked(self) -> "Blueprint":
         if self.problems:
             raise InputError(" ".join(map(str, self.problems)))
@@ -112,7 +121,9 @@ def _misfit(experiment: Experiment, index: int, layer: Layer, shape: Shape, task
     if (setting := layer.window()) and (size := getattr(layer, setting)) > (side := min(shape[:2])):
         reason = f"Its {size}×{size} window is larger than its {shape_text(shape[:2])} input."
         if isinstance(layer, Conv):
-            return Problem(index, reason, "Use same padding", experiment.with_layer(index, layer.replace(padding="same")))
+            return Problem(
+                index, reason, "Use same padding", experiment.with_layer(index, layer.replace(padding="same"))
+            )
         if side == 1:
             return Problem(index, reason, "Remove this layer", experiment.with_layer(index))
         return Problem(index, reason, f"Set the size to {side}", experiment.with_layer(index, layer.replace(size=side)))

@@ -30,6 +30,10 @@ class BaseLayer(Value):
         """The arrays that training adjusts, for an input of this shape."""
         return {}
 
+    def statistic_shapes(self, shape: Shape) -> dict[str, Shape]:
+        """The arrays that training measures rather than adjusts."""
+        return {}
+
     def window(self) -> str | None:
         """The setting, if any, that may not exceed the input's height or width."""
         return None
@@ -179,6 +183,9 @@ class BatchNorm(BaseLayer):
 
     def parameter_shapes(self, shape: Shape) -> dict[str, Shape]:
         return {"scale": shape[-1:], "shift": shape[-1:]}
+
+    def statistic_shapes(self, shape: Shape) -> dict[str, Shape]:
+        return {"mean": shape[-1:], "variance": shape[-1:]}
 
 
 class Output(Weighted):

@@ -96,7 +96,9 @@ def _checked(control: Control, value: Any) -> Any:
     if isinstance(value, str) and (word := spelled(value)) in control.words:
         return word
     if control.kind in (int, float):
-        number = float(value) if isinstance(value, float) else value.__index__() if hasattr(value, "__index__") else None
+        number = (
+            float(value) if isinstance(value, float) else value.__index__() if hasattr(value, "__index__") else None
+        )
         low, high = control.setting.low, control.setting.high
         if number is not None and not isinstance(value, bool) and low <= number <= high:  # type: ignore[operator]
             if control.kind is float:

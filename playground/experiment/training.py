@@ -33,7 +33,9 @@ class Training(Value):
     ] = 32
     epochs: Annotated[
         int,
-        Setting("Epochs", "How many times to go through the training rows.", 0, MAX_EPOCHS, live=True, logarithmic=True),
+        Setting(
+            "Epochs", "How many times to go through the training rows.", 0, MAX_EPOCHS, live=True, logarithmic=True
+        ),
     ] = 100
     loss: Annotated[
         Literal["auto"] | Loss,

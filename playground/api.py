@@ -1,0 +1,63 @@
+"""Training and loading from Python. The command line is a thin layer over these."""
+
+from pathlib import Path
+from typing import Any
+
+from playground.data import load_dataset, starter_experiment, with_absolute_source
+from playground.errors import InputError
+from playground.experiment import Data, Experiment
+from playground.files.opening import kind_of
+from playground.files.presets import read_preset
+from playground.model import Model
+from playground.run import Run
+
+Source = str | Path | Experiment | Model
+
+
+def load(model: str | Path) -> Model:
+    """Read a model file, or "digits" for the bundled digit reader."""
+    return Model.load(model)
+
+
+def train(preset: Source, data: str | Path | None = None, target: str | int | None = None, **training: Any) -> Model:
+    """Train a preset, a table or a model to its end. Keywords such as `seed` and `epochs` replace training settings."""
+    run = start(preset, data, target, **training)
+    run.finish()
+    if run.status == "diverged":
+        raise InputError(run.findings()[0].message)
+    return run.model()
+
+
+def start(preset: Source, data: str | Path | None = None, target: str | int | None = None, **training: Any) -> Run:
+    """The same as `train`, but the caller advances the run."""
+    training = {name: value for name, value in training.items() if value is not None}
+    if isinstance(preset, str | Path):
+        match kind_of(preset):
+            case "model":
+                preset = load(preset)
+            case "preset":
+                preset = read_preset(preset)
+            case "data":
+                table = _with_data(Experiment(data=Data(source=str(preset))), data or preset, target).data
+                dataset = load_dataset(table)
+                return Run(starter_experiment(table, dataset).with_training(**training), dataset)
+    if isinstance(preset, Model):
+        return _resume(preset, data, target, training)
+    experiment = _with_data(preset, data, target).with_training(**training)
+    return Run(experiment, load_dataset(experiment.data))
+
+
+def _with_data(experiment: Experiment, source: str | Path | None, target: str | int | None) -> Experiment:
+    if source is not None:
+        experiment = with_absolute_source(experiment.with_data(source=str(source)), Path.cwd())
+    return experiment if target is None else experiment.with_data(target=target)
+
+
+def _resume(model: Model, source: str | Path | None, target: str | int | None, training: dict[str, Any]) -> Run:
+    experiment = model.experiment.with_training(**training)
+    if target is not None or experiment.structure() != model.experiment.structure():
+        raise InputError(
+            "A model carries on with its own target, seed, loss and optimiser. Train a preset to change them."
+        )
+    experiment = _with_data(experiment, source, None)
+    return Run(experiment, load_dataset(experiment.data), model)

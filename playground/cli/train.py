@@ -1,0 +1,110 @@
+"""playground train"""
+
+import json
+import signal
+import sys
+import threading
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+
+from playground import api
+from playground.cli import INTERRUPTED
+from playground.errors import InputError
+from playground.model import SUFFIX
+from playground.run import Run, Scores
+
+DIVERGED = 1
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("preset", metavar="PRESET", help="a bundled preset's name, a preset file, a table or a model")
+    parser.add_argument("--data", metavar="FILE", help="train on this data instead of the preset's")
+    parser.add_argument("--target", metavar="COLUMN", help="the column to predict: a name, or a position from 1")
+    parser.add_argument("--seed", type=int, metavar="N", help="fixes the first weights, the order of rows and dropout")
+    parser.add_argument("--epochs", type=int, metavar="N", help="the total, also when a model carries on")
+    parser.add_argument("--out", type=Path, metavar="MODEL", help=f"save the model to this {SUFFIX} file")
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.out:
+        _check_destination(arguments.out)
+    training = api.start(
+        arguments.preset, arguments.data, arguments.target, seed=arguments.seed, epochs=arguments.epochs
+    )
+    for note in training.dataset.notes:
+        print(f"Note: {note}", file=sys.stderr)
+    with _interruption() as interrupted, _progress(training) as show_progress:
+        while training.status == "ready" and not interrupted.is_set():
+            training.advance()
+            show_progress()
+        if arguments.out and training.status != "diverged":
+            training.model().save(arguments.out)
+    if interrupted.is_set():
+        saved = f" Saved {arguments.out}." if arguments.out else ""
+        print(f"Stopped at epoch {training.epoch:.2f}.{saved}", file=sys.stderr)
+        return INTERRUPTED
+    _report(training, arguments.json)
+    return DIVERGED if training.status == "diverged" else 0
+
+
+def _check_destination(path: Path) -> None:
+    """Before training, so that no work is lost to a typing error, and no table is overwritten by one."""
+    if path.is_dir() or not path.resolve().parent.is_dir():
+        raise InputError(f"--out needs a file in a folder that exists, not {path}.")
+    if path.suffix.lower() != SUFFIX:
+        raise InputError(f"--out needs a name that ends in {SUFFIX}, such as {path.with_suffix(SUFFIX)}.")
+
+
+@contextmanager
+def _interruption() -> Iterator[threading.Event]:
+    """Ctrl-C sets the event instead of raising, so that the run stops between two steps."""
+    interrupted = threading.Event()
+    usual = signal.signal(signal.SIGINT, lambda *_: interrupted.set())
+    try:
+        yield interrupted
+    finally:
+        signal.signal(signal.SIGINT, usual)
+
+
+@contextmanager
+def _progress(training: Run) -> Iterator[Callable[[], None]]:
+    if not sys.stderr.isatty():
+        yield lambda: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=training.end_epoch, completed=int(training.epoch))
+        yield lambda: bar.update(
+            task, completed=training.epoch, description=f"Epoch {int(training.epoch):,} of {training.end_epoch:,}"
+        )
+
+
+def _report(training: Run, as_json: bool) -> None:
+    parts = {name: getattr(training.dataset, name) for name in ("train", "validation", "test")}
+    scores = {name: part and training.scores(part) for name, part in parts.items()}
+    epochs, findings = int(training.epoch), training.findings()
+    if as_json:
+        progress = {"status": training.status, "steps": training.step, "epochs": epochs}
+        results = {name: score and score.as_json() for name, score in scores.items()}
+        print(
+            json.dumps(
+                {**progress, "train_seconds": training.train_seconds, **results, "findings": [*map(asdict, findings)]}
+            )
+        )
+        return
+    print(f"{training.status.capitalize()}: {epochs:,} epochs, {training.step:,} steps, {training.train_seconds:.3g} s")
+    for name, score in scores.items():
+        if score:
+            print(f"{name:12}{_in_words(score)}")
+    for finding in findings:
+        print(finding.message)
+
+
+def _in_words(scores: Scores) -> str:
+    quality = f"accuracy {scores.accuracy:.2%}" if scores.rmse is None else f"RMSE {scores.rmse:.4g}"
+    return f"cost {scores.cost:<12.5g}{quality}" + ("" if scores.r2 is None else f"   R² {scores.r2:.3f}")

@@ -1,0 +1,180 @@
+"""Activation functions, each with its slope right under it. z is the weighted sum and y the activation's value."""
+
+from collections.abc import Callable
+
+from playground.engine.compiler import Kernel
+from playground.engine.layer import Layer, Workspace
+from playground.engine.maths import (
+    at_least,
+    cos,
+    exp,
+    expm1,
+    lane_max,
+    lane_sum,
+    log1p,
+    normal_density,
+    normal_share,
+    sin,
+)
+from playground.engine.memory import Values
+from playground.engine.optimisers import Update
+from playground.engine.plan import Plan
+from playground.engine.pointers import Floats
+from playground.engine.vectors import LANES, Vector, first_lanes, inlined, load, spread, store, where
+
+LEAK = 0.01
+
+
+def relu(z: Vector) -> Vector:
+    return at_least(z, 0)
+
+
+def relu_slope(z: Vector, y: Vector) -> Vector:
+    return where(y > 0, 1, 0)
+
+
+def leaky_relu(z: Vector) -> Vector:
+    return where(z > 0, z, LEAK * z)
+
+
+def leaky_relu_slope(z: Vector, y: Vector) -> Vector:
+    return where(y > 0, 1, LEAK)
+
+
+def sigmoid(z: Vector) -> Vector:
+    return 1 / (1 + exp(-z))
+
+
+def sigmoid_slope(z: Vector, y: Vector) -> Vector:
+    return y * (1 - y)
+
+
+def tanh(z: Vector) -> Vector:
+    growth = expm1(2 * z)
+    return growth / (growth + 2)
+
+
+def tanh_slope(z: Vector, y: Vector) -> Vector:
+    return 1 - y * y
+
+
+def softplus(z: Vector) -> Vector:
+    return relu(z) + log1p(exp(-abs(z)))
+
+
+def softplus_slope(z: Vector, y: Vector) -> Vector:
+    return sigmoid(z)
+
+
+def gelu(z: Vector) -> Vector:
+    return z * normal_share(z)
+
+
+def gelu_slope(z: Vector, y: Vector) -> Vector:
+    return normal_share(z) + z * normal_density(z)
+
+
+def sine(z: Vector) -> Vector:
+    return sin(z)
+
+
+def sine_slope(z: Vector, y: Vector) -> Vector:
+    return cos(z)
+
+
+class Function:
+    """The two kernels of an activation."""
+
+    def __init__(
+        self,
+        value: Callable[[Vector], Vector],
+        slope: Callable[[Vector, Vector], Vector],
+        never_falls: bool = True,
+        density: float = 1.0,
+    ) -> None:
+        value, slope = inlined(value), inlined(slope)
+
+        def activate(y: Floats, z: Floats, count: int) -> None:
+            for i in range(0, count, LANES):
+                store(y, i, value(load(z, i)))
+
+        def activate_backward(dz: Floats, dy: Floats, z: Floats, y: Floats, count: int) -> None:
+            for i in range(0, count, LANES):
+                store(dz, i, load(dy, i) * slope(load(z, i), load(y, i)))
+
+        self.forward, self.backward = Kernel(activate, value.__name__), Kernel(activate_backward, value.__name__)
+        self.never_falls = never_falls  # so the largest z in a pool's window gives the largest y
+        self.density = density
+
+
+FUNCTIONS = {
+    "relu": Function(relu, relu_slope, density=0.35),
+    "leaky-relu": Function(leaky_relu, leaky_relu_slope),
+    "sigmoid": Function(sigmoid, sigmoid_slope),
+    "tanh": Function(tanh, tanh_slope),
+    "softplus": Function(softplus, softplus_slope),
+    "gelu": Function(gelu, gelu_slope, never_falls=False),
+    "sine": Function(sine, sine_slope, never_falls=False),
+}
+
+
+class Activation(Layer):
+    def __init__(self, space: Workspace, x: Values, name: str) -> None:
+        self.x, self.y = x, space.values_like(x)
+        self._function = FUNCTIONS[name]
+        self.y.density = self._function.density
+
+    def forward(self, plan: Plan) -> None:
+        z, y = self.x, self.y
+        plan.by_rows(lambda rows: [self._function.forward(y.at(rows), z.at(rows), rows.size * z.size)])
+
+    def backward(self, plan: Plan, update: Update) -> None:
+        z, y, kernel = self.x, self.y, self._function.backward
+        z.gradient_density = y.gradient_density * self._function.density
+        plan.by_rows(
+            lambda rows: [kernel(z.gradient_at(rows), y.gradient_at(rows), z.at(rows), y.at(rows), rows.size * z.size)]
+        )
+
+
+@Kernel
+def softmax(y: Floats, z: Floats, pitch: int, rows: int, columns: int) -> None:
+    """y = exp(z) / Σ exp(z). Taking the largest z from each first changes nothing, and keeps exp from overflowing."""
+    for row in range(0, rows * pitch, pitch):
+        top = spread(z[row])
+        for j in range(0, columns, LANES):
+            top = where(first_lanes(columns - j), at_least(load(z, row + j), top), top)
+        top, total = lane_max(top), spread(0)
+        for j in range(0, columns, LANES):
+            power = where(first_lanes(columns - j), exp(load(z, row + j) - top), 0)
+            store(y, row + j, power)
+            total += power
+        total = lane_sum(total)
+        for j in range(0, columns, LANES):
+            store(y, row + j, load(y, row + j) / total)
+
+
+@Kernel
+def softmax_backward(dz: Floats, dy: Floats, y: Floats, pitch: int, rows: int, columns: int) -> None:
+    """dz = y × (dy - Σ dy y)"""
+    for row in range(0, rows * pitch, pitch):
+        total = spread(0)
+        for i in range(row, row + columns, LANES):
+            total += load(dy, i) * load(y, i)
+        total = lane_sum(total)
+        for i in range(row, row + columns, LANES):
+            store(dz, i, load(y, i) * (load(dy, i) - total))
+
+
+class Softmax(Layer):
+    def __init__(self, space: Workspace, x: Values) -> None:
+        self.x, self.y = x, space.values_like(x)
+
+    def forward(self, plan: Plan) -> None:
+        z, y = self.x, self.y
+        plan.by_rows(lambda rows: [softmax(y.at(rows), z.at(rows), z.size, rows.size, z.channels)])
+
+    def backward(self, plan: Plan, update: Update) -> None:
+        dz, y = self.x.gradient_at, self.y
+        plan.by_rows(
+            lambda rows: [softmax_backward(dz(rows), y.gradient_at(rows), y.at(rows), y.size, rows.size, y.channels)]
+        )

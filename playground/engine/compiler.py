@@ -1,0 +1,87 @@
+"""Turns plain functions into kernels: compiled once, cached on disk, and called by address."""
+
+import ctypes
+import hashlib
+import threading
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, Generic, ParamSpec, get_type_hints
+
+import numba
+import platformdirs
+from numba.extending import register_jitable
+
+from playground.engine.pointers import Pointer
+from playground.engine.vectors import FEATURES, Function
+
+Arguments = ParamSpec("Arguments")
+Call = tuple[int, ...]  # a kernel's address, then its arguments
+
+MAX_ARGUMENTS = 12
+_OPTIONS = {"error_model": "numpy", "_nrt": False}  # kernels neither raise nor allocate
+
+_kernels: list["Kernel[...]"] = []
+_loading = threading.Lock()
+
+
+class Kernel(Generic[Arguments]):
+    """Its arguments are pointers and whole numbers. It checks no bounds: whoever plans the call must."""
+
+    def __init__(self, function: Callable[Arguments, None], *variant: object) -> None:
+        # Each variant needs a name of its own, to get its own cache file.
+        function.__qualname__ = "_".join(map(str, [function.__name__, *variant])).replace("-", "_")
+        self._function = function
+        self._compiled: Any = None
+        _kernels.append(self)
+
+    def __call__(self, *arguments: Arguments.args, **_: Arguments.kwargs) -> Call:
+        """A call to be made later, as part of a program."""
+        return (self.load().address, *arguments)  # type: ignore[return-value]
+
+    def run(self, *arguments: Arguments.args, **_: Arguments.kwargs) -> None:
+        """Call it now. Other Python threads run meanwhile."""
+        _prototype(len(arguments))(self.load().address)(*arguments)
+
+    def load(self) -> Any:
+        if self._compiled is None:
+            with _loading:
+                self._compiled = self._compiled or self._compile()
+        return self._compiled
+
+    def _compile(self) -> Any:
+        kinds = [kind for name, kind in get_type_hints(self._function).items() if name != "return"]
+        signature = numba.void(
+            *[numba.types.CPointer(numba.from_dtype(k.dtype)) if issubclass(k, Pointer) else numba.int64 for k in kinds]
+        )
+        usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder())
+        try:
+            return numba.cfunc(signature, cache=True, **_OPTIONS)(self._function)
+        finally:
+            numba.config.CACHE_DIR = usual_folder
+
+
+def subroutine(function: Function) -> Function:
+    """A function with loops or branches of its own, for kernels to share."""
+    register_jitable(forceinline=True, **_OPTIONS)(function)
+    return function
+
+
+def load_all(progress: Callable[[int, int], None] | None) -> None:
+    for done, kernel in enumerate(_kernels, 1):
+        kernel.load()
+        if progress:
+            progress(done, len(_kernels))
+
+
+@cache
+def _prototype(count: int) -> Any:
+    return ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * count)
+
+
+@cache
+def _cache_folder() -> Path:
+    """Named after the engine's sources, because Numba misses an edit to a function in another file."""
+    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    name = hashlib.sha256(sources + FEATURES.encode()).hexdigest()[:16]
+    return Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("playground", appauthor=False), "kernels", name)

@@ -1,0 +1,44 @@
+"""What every layer of the engine is made from."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+from playground.engine.memory import Memory, Values
+from playground.engine.optimisers import Update
+from playground.engine.parameters import Parameters
+from playground.engine.plan import Plan
+from playground.engine.state import State
+from playground.experiment import Shape
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """What the layers of one network share."""
+
+    memory: Memory
+    parameters: Parameters
+    state: State
+    rows: int  # the most that go through at once
+    slices: int  # the most that they are cut into
+    training: bool
+
+    def values(self, shape: Shape, with_gradient: bool, pitch: int | None = None) -> Values:
+        return Values.create(self.memory, self.rows, shape, pitch, with_gradient and self.training)
+
+    def values_like(self, x: Values) -> Values:
+        return self.values(x.shape, bool(x.gradient), x.pitch)
+
+
+class Layer(ABC):
+    """Turns `x` into `y`. Its methods compute nothing: they add kernel calls to a plan."""
+
+    x: Values
+    y: Values
+
+    @abstractmethod
+    def forward(self, plan: Plan) -> None:
+        """Find y from x."""
+
+    @abstractmethod
+    def backward(self, plan: Plan, update: Update) -> None:
+        """From y's gradient, find x's if it has one, and update the layer's own parameters."""

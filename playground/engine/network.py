@@ -1,0 +1,125 @@
+"""A blueprint as layers with buffers, and the plan of one pass through them: forward, loss, backward."""
+
+from collections.abc import Iterator
+
+from playground.engine.activations import FUNCTIONS, Activation, Softmax
+from playground.engine.compiler import Call
+from playground.engine.dropout import DropoutLayer
+from playground.engine.layer import Layer, Workspace
+from playground.engine.losses import CROSS_ENTROPIES, LOSSES, mark
+from playground.engine.memory import Memory, Values
+from playground.engine.moves import Respace
+from playground.engine.normalisation import NormalisationLayer
+from playground.engine.optimisers import Update
+from playground.engine.parameters import Parameters
+from playground.engine.plan import Plan, Rows
+from playground.engine.pointers import Doubles
+from playground.engine.pooling import AveragePooling, MaxPooling
+from playground.engine.state import State
+from playground.engine.vectors import LANES
+from playground.engine.weighted import ConvolutionLayer, DenseLayer
+from playground.engine.workload import Workload
+from playground.experiment import AveragePool, BatchNorm, Blueprint, Conv, Dense, Dropout, MaxPool, Placed
+
+
+class Network:
+    def __init__(
+        self, blueprint: Blueprint, parameters: Parameters, work: Workload, training: bool, density: float = 1.0
+    ) -> None:
+        """`density` is the share of the inputs that are not zero."""
+        self.blueprint, self.work, self.memory = blueprint.checked(), work, Memory()
+        self.state = State(self.memory, len(blueprint.layers))
+        self._space = Workspace(self.memory, parameters, self.state, work.rows, work.slices, training)
+        shape = blueprint.task.input_shape
+        self.input = self._space.values(shape, with_gradient=False, pitch=shape[-1] if len(shape) > 1 else None)
+        self.input.density = density
+        self.layers: list[Layer] = []
+        self._stack_layers()
+        self.logits = self.output
+        self._activate(blueprint.output_activation)
+
+        self.targets = self.memory.floats(work.rows)
+        self.costs, self.marks = self.memory.array(work.rows, "float64"), self.memory.array(work.rows, "float64")
+        cross_entropy = blueprint.loss == "cross-entropy"
+        self._loss = CROSS_ENTROPIES[blueprint.output_activation] if cross_entropy else LOSSES[blueprint.loss]
+        self._first_gradient = (self.logits if cross_entropy else self.output).gradient or self.memory.floats(
+            work.rows * self.output.size
+        )
+        self._learning = [layer for layer in self.layers[: -1 if cross_entropy else None] if layer.y.gradient]
+
+    @property
+    def output(self) -> Values:
+        return self.layers[-1].y if self.layers else self.input
+
+    def _stack_layers(self) -> None:
+        waiting = "linear"
+        for index, placed in enumerate(self.blueprint.layers):
+            # Max pooling picks the same winner before a rising activation as after it, and leaves far less to activate.
+            if not (isinstance(placed.layer, MaxPool) and waiting in FUNCTIONS and FUNCTIONS[waiting].never_falls):
+                self._activate(waiting)
+                waiting = getattr(placed.layer, "activation", "linear")
+            self._stack(index, placed)
+
+    def _activate(self, name: str) -> None:
+        if name == "softmax":
+            self.layers.append(Softmax(self._space, self.output))
+        elif name != "linear":
+            self.layers.append(Activation(self._space, self.output, name))
+
+    def _stack(self, index: int, placed: Placed) -> None:
+        space, layer, shape, add = self._space, placed.layer, placed.output_shape, self.layers.append
+        if not isinstance(layer, Dense | Conv | Dropout) and self.output.pitch % LANES:
+            add(Respace.widened(space, self.output))
+        match layer:
+            case Dense():
+                add(DenseLayer(space, self.output, index, shape))
+            case Conv():
+                vertical, horizontal = map(layer.border, placed.input_shape[:2])
+                if any(vertical + horizontal):
+                    add(Respace.bordered(space, self.output, vertical, horizontal))
+                add(ConvolutionLayer(space, self.output, index, shape, layer.kernel, layer.stride))
+            case MaxPool():
+                add(MaxPooling(space, self.output, shape, layer.size))
+            case AveragePool():
+                add(AveragePooling(space, self.output, shape, layer.size, layer.size))
+            case BatchNorm():
+                add(NormalisationLayer(space, self.output, index))
+            case Dropout():
+                if space.training:
+                    add(DropoutLayer(space, self.output, index))
+            case _:
+                add(AveragePooling(space, self.output, shape, *placed.input_shape[:2]))
+
+    def new_plan(self, rows: int) -> Plan:
+        if not 0 < rows <= self.work.rows:
+            raise ValueError(f"This network has room for {self.work.rows} rows, not {rows}.")
+        return Plan(rows, self.work.slices, self.work.threads)
+
+    def forward(self, plan: Plan) -> None:
+        for layer in self.layers:
+            layer.forward(plan)
+
+    def judge(self, plan: Plan, measuring: bool) -> None:
+        """Compare the outputs with the targets."""
+        z, y, dials = self.logits, self.output, self.state.dials_address
+
+        def calls(rows: Rows) -> Iterator[Call]:
+            gradient, targets = self._first_gradient + rows.start * y.size, self.targets + rows.start
+            costs, marks = (Doubles.to(tally) + rows.start for tally in (self.costs, self.marks))
+            extent = y.size, rows.size, y.channels
+            yield self._loss(gradient, costs, measuring, z.at(rows), y.at(rows), targets, dials, *extent)
+            if measuring:
+                yield mark(marks, y.at(rows), targets, self.blueprint.task.classes, *extent)
+
+        plan.by_rows(calls)
+
+    def backward(self, plan: Plan, update: Update) -> None:
+        for layer in reversed(self._learning):
+            layer.backward(plan, update)
+
+    def tally(self) -> tuple[float, float]:
+        """The sums of the costs and the marks measured so far."""
+        return float(self.costs.sum()), float(self.marks.sum())
+
+    def clear_tally(self) -> None:
+        self.costs[:] = self.marks[:] = 0

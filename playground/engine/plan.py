@@ -1,0 +1,87 @@
+"""A pass over a batch, written down as kernel calls.
+
+A *task* is a list of calls that one thread makes in order. A *stage* is a list of tasks that may run side by side. A
+*program* is a list of stages, packed into arrays for the compiled loop.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate, chain, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.engine.compiler import MAX_ARGUMENTS, Call
+from playground.engine.pointers import Words
+
+CALL_WORDS = 1 + MAX_ARGUMENTS
+CALL_BYTES = 8 * CALL_WORDS
+MAX_TASKS = 512
+
+Task = list[Call]
+
+
+class Rows(NamedTuple):
+    """One slice of a batch."""
+
+    number: int
+    start: int
+    size: int
+
+
+def split(total: int, parts: int, unit: int = 1) -> Iterator[tuple[int, int]]:
+    """(start, size) of at most `parts` nearly equal pieces, cut at multiples of `unit`."""
+    units = -(-total // unit)
+    cuts = [min(units * part // parts * unit, total) for part in range(parts + 1)]
+    return ((start, end - start) for start, end in pairwise(cuts) if end > start)
+
+
+def pieces(total: int, most: int, unit: int = 1) -> Iterator[tuple[int, int]]:
+    """(start, size) of as few nearly equal pieces as keep each within `most`."""
+    return split(total, -(-total // most), unit)
+
+
+class Plan:
+    def __init__(self, rows: int, slices: int, threads: int) -> None:
+        self.rows = rows
+        self.threads = threads
+        self.slices = [Rows(number, *piece) for number, piece in enumerate(split(rows, slices))]
+        self.first: list[Task] = []  # a stage before all others
+        self.last: list[Task] = []  # and one after
+        self._stages: list[list[Task]] = []
+        self._sliced: list[Task] | None = None
+
+    def by_rows(self, calls: Callable[[Rows], Iterable[Call]]) -> None:
+        """Work in which each row needs only its own results, so a slice goes on without waiting for the others."""
+        if self._sliced is None:
+            self._sliced = [[] for _ in self.slices]
+            self._stages.append(self._sliced)
+        for task, rows in zip(self._sliced, self.slices, strict=True):
+            task.extend(calls(rows))
+
+    def side_by_side(self, tasks: Iterable[Task]) -> None:
+        """Work that waits for everything before it, and that everything after it waits for."""
+        self._stages.append(list(tasks))
+        self._sliced = None
+
+    def program(self) -> "Program":
+        stages = [stage for stage in (self.first, *self._stages, self.last) if stage]
+        if self.threads == 1:
+            stages = [[list(chain.from_iterable(chain.from_iterable(stages)))]]
+        return Program([_at_most(MAX_TASKS, stage) for stage in stages])
+
+
+def _at_most(count: int, tasks: list[Task]) -> list[Task]:
+    return [list(chain.from_iterable(tasks[start : start + size])) for start, size in split(len(tasks), count)]
+
+
+class Program:
+    """The number of stages, then for each its task list's address and length. A task list holds addresses of calls."""
+
+    def __init__(self, stages: list[list[Task]]) -> None:
+        tasks = list(chain.from_iterable(stages))
+        calls = [call + (0,) * (CALL_WORDS - len(call)) for task in tasks for call in task]
+        self._calls = np.array(calls, np.int64)
+        self._tasks = np.cumsum([0, *map(len, tasks)], dtype=np.int64) * CALL_BYTES + Words.to(self._calls)
+        task_lists = (Words.to(self._tasks) + start for start in accumulate(map(len, stages), initial=0))
+        self._stages = np.array([len(stages), *chain(*zip(task_lists, map(len, stages), strict=False))], np.int64)
+        self.address = Words.to(self._stages)

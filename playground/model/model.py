@@ -1,0 +1,93 @@
+"""A trained network, with all that it needs to answer for raw values."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from playground.data import Encoding
+from playground.data.drawing import Strokes, render
+from playground.engine.checkpoint import Arrays
+from playground.errors import InputError
+from playground.experiment import Blueprint, Experiment
+from playground.model import file
+from playground.model.record import History, Record
+from playground.storage import ASSETS
+
+BUNDLED = {"digits": ASSETS / f"digits{file.SUFFIX}"}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    experiment: Experiment
+    encoding: Encoding
+    weights: Arrays
+    record: Record = field(default_factory=Record)
+
+    @classmethod
+    def load(cls, model: str | Path) -> "Model":
+        """Read a model file, or a bundled model by name."""
+        return cls(*file.read(BUNDLED.get(str(model), Path(model))))
+
+    def save(self, path: str | Path, resumable: bool = True) -> None:
+        """Unless `resumable`, the optimiser's state is left out, which can make the file a third of the size."""
+        record = self.record if resumable else replace(self.record, moments=(), best=None)
+        file.write(Path(path), self.experiment, self.encoding, self.weights, record)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Model {self.experiment.title!r}: {self.blueprint.parameters:,} parameters, {self.record.step:,} steps>"
+        )
+
+    @cached_property
+    def blueprint(self) -> Blueprint:
+        return file.blueprint_for(self.experiment, self.encoding)
+
+    @property
+    def classes(self) -> list[str]:
+        return list(self.encoding.classes)
+
+    @property
+    def history(self) -> History:
+        return self.record.history
+
+    def predict(self, rows: Any) -> list[Any]:
+        """A class name for each row, or a number in the target's units."""
+        answers = self.answers(self.encoding.encode(rows))
+        return np.array(self.classes, object)[answers.argmax(axis=1)].tolist() if self.classes else answers.tolist()  # type: ignore[no-any-return]
+
+    def probabilities(self, rows: Any) -> np.ndarray:
+        """Rows × classes."""
+        if not self.classes:
+            raise InputError("This model predicts a number, so it has no probabilities. Use predict.")
+        return self.answers(self.encoding.encode(rows))
+
+    def read_drawing(self, strokes: Strokes) -> np.ndarray:
+        """Each class's probability for strokes of (x, y) points, with y down, at any scale."""
+        if not (self.encoding.is_image and self.classes):
+            raise InputError("This model does not classify pictures, so it cannot read a drawing.")
+        probabilities: np.ndarray = self.answers(render(strokes, self.encoding.input_shape).reshape(1, -1))[0]
+        return probabilities
+
+    def answers(self, inputs: np.ndarray) -> np.ndarray:
+        """For encoded inputs: rows × classes probabilities, or a number for each row in the target's units."""
+        from playground.engine.evaluator import predict  # Numba takes a while to import
+
+        blueprint = self.blueprint
+        outputs = predict(blueprint, self.weights, inputs) if len(inputs) else np.empty((0, blueprint.outputs))
+        if not self.classes:
+            return self.encoding.decode_targets(outputs[:, 0])
+        return _as_probabilities(outputs.astype(np.float64), blueprint.output_activation)
+
+
+def _as_probabilities(outputs: np.ndarray, activation: str) -> np.ndarray:
+    """Independent sigmoids are rescaled to add up to 1; scores that are not probabilities go through a softmax."""
+    if outputs.shape[1] == 1:
+        return np.hstack([1 - outputs, outputs])
+    if activation not in ("softmax", "sigmoid"):
+        with np.errstate(invalid="ignore"):
+            outputs = np.exp(outputs - outputs.max(axis=1, keepdims=True))
+    probabilities: np.ndarray = outputs / outputs.sum(axis=1, keepdims=True)
+    return probabilities

@@ -1,0 +1,62 @@
+"""What a model remembers of its training."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from playground.engine.checkpoint import Arrays
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    points: np.ndarray = field(
+        default_factory=lambda: np.empty((0, 4))
+    )  # a row of epochs, cost, score and seconds each
+
+    @property
+    def epochs(self) -> np.ndarray:
+        return self.points[:, 0]
+
+    @property
+    def cost(self) -> np.ndarray:
+        return self.points[:, 1]
+
+    @property
+    def score(self) -> np.ndarray:
+        """Accuracy from 0 to 1, or RMSE in the target's units."""
+        return self.points[:, 2]
+
+    @property
+    def seconds(self) -> np.ndarray:
+        return self.points[:, 3]
+
+    def plus(self, *point: float) -> "Curve":
+        """With this as its last point, in the place of any at the same epoch."""
+        return Curve(np.concatenate([self.points[: np.searchsorted(self.epochs, point[0])], [point]]))
+
+
+@dataclass(frozen=True)
+class History:
+    train: Curve = field(default_factory=Curve)
+    validation: Curve | None = None
+
+
+@dataclass(frozen=True)
+class Best:
+    """The lowest validation cost at the end of an epoch, for early stopping."""
+
+    epoch: int
+    cost: float
+    weights: Arrays
+
+
+@dataclass(frozen=True)
+class Record:
+    step: int = 0
+    epoch: int = 0
+    row: int = 0  # rows of that epoch that have been learned from
+    planned_epochs: int = 0  # what the schedule was laid out for
+    train_seconds: float = 0.0
+    history: History = field(default_factory=History)
+    moments: tuple[Arrays, ...] = ()  # the optimiser's; left out where size matters
+    best: Best | None = None

@@ -1,0 +1,115 @@
+"""Draws a run's curves, for a small share of the time that training takes.
+
+Where scoring every training row is quick, each point scores the weights of that moment. Otherwise a training point is
+the mean over the batches since the last one, which comes free, and validation rows are scored less often.
+"""
+
+import math
+from typing import Literal
+
+import numpy as np
+
+from playground.data import Dataset, Part
+from playground.engine.feed import Feed
+from playground.engine.trainer import Trainer
+from playground.engine.workload import MOST_ROWS, forward_cycles
+from playground.experiment import Blueprint, Experiment
+from playground.model import Curve, History
+from playground.run.scores import Scores
+
+POINTS = 400  # on a planned run's curve; training on adds as many for each e-fold of its length
+QUICK_CYCLES = 1_000_000
+FIRST_POINT_ROWS = 500
+ROWS_PER_VALIDATION_ROW = 5  # are trained between slow validations, which then cost about 7% as much
+
+
+class Recorder:
+    def __init__(self, blueprint: Blueprint, experiment: Experiment, dataset: Dataset) -> None:
+        self._dataset = dataset
+        rows = len(dataset.train) + len(dataset.validation or ())
+        self._quick = rows * forward_cycles(blueprint) <= QUICK_CYCLES
+        self._feeds = {part: self._feed(part) for part in (dataset.train, dataset.validation) if part}
+        self.trainer = Trainer(blueprint, experiment, self._feeds[dataset.train], measuring=not self._quick)
+        self._evaluator = self.trainer.evaluator(min(rows, MOST_ROWS))
+        self._history = History()
+        self._next_step = 0
+        self._recorded_rows = self._checked_rows = self._checked_step = 0
+
+    def begin(self, history: History | None) -> None:
+        """Start the curves where the trainer stands."""
+        train = self._dataset.train
+        self._history = history or History(Curve(), Curve() if self._dataset.validation else None)
+        if not len(self._history.train.points):
+            sample = train if self._quick else Part(train.inputs[:FIRST_POINT_ROWS], train.targets[:FIRST_POINT_ROWS])
+            self._history = self._extended(self.scores(sample), validating=self._quick, seconds=0)
+        self.rewind()
+
+    def rewind(self) -> None:
+        """Drop the points that lie ahead of the trainer."""
+        train, validation = (
+            curve and Curve(curve.points[curve.epochs <= self.epoch]) for curve in vars(self._history).values()
+        )
+        self._history = History(train, validation)
+        self._next_step, self._checked_step = self.trainer.step + 1, self.trainer.step
+        self._recorded_rows = self._checked_rows = self._rows
+        self.trainer.network.clear_tally()
+
+    @property
+    def epoch(self) -> float:
+        return self._rows / len(self._dataset.train)
+
+    @property
+    def steps_to_point(self) -> int:
+        return self._next_step - self.trainer.step
+
+    def record(self, planned_steps: int, seconds: float, final: bool) -> Literal["recorded", "checked", "diverged"]:
+        """Add a point. It is "checked" if all weights were also looked at, and found to be numbers."""
+        step, rows = self.trainer.step, self._rows - self._recorded_rows
+        if not rows:
+            return "recorded"
+        if self._quick:
+            train = self.scores(self._dataset.train)
+        else:
+            cost, marks = self.trainer.network.tally()
+            train = Scores.of(cost / rows, marks / rows, self._dataset.encoding)
+            self.trainer.network.clear_tally()
+        checking = self._quick or final or self._check_is_due()
+        if not math.isfinite(train.cost) or (checking and not np.isfinite(self.trainer.parameters.values).all()):
+            return "diverged"
+        self._history = self._extended(train, checking, seconds)
+        self._recorded_rows = self._rows
+        self._next_step = step + max(1, min(step // 10, planned_steps // POINTS), step // POINTS)
+        if checking:
+            self._checked_rows, self._checked_step = self._rows, step
+        return "checked" if checking else "recorded"
+
+    def history_now(self, seconds: float) -> History:
+        """The curves, reaching up to this very step if that is quick."""
+        if self._quick and self._rows > self._recorded_rows:
+            return self._extended(self.scores(self._dataset.train), validating=True, seconds=seconds)
+        return self._history
+
+    def scores(self, part: Part) -> Scores:
+        means = self._evaluator.means(self._feeds.get(part) or self._feed(part), self.trainer.smoothing)
+        return Scores.of(*means, self._dataset.encoding, part.targets)
+
+    @property
+    def _rows(self) -> int:
+        return self.trainer.epoch * len(self._dataset.train) + self.trainer.row
+
+    def _feed(self, part: Part) -> Feed:
+        return Feed(self._dataset.task, part.inputs, part.targets)
+
+    def _check_is_due(self) -> bool:
+        """Sooner at the start of a run, when most happens."""
+        held_back = len(self._dataset.validation or ())
+        rows_due = min(ROWS_PER_VALIDATION_ROW * held_back, max(self._checked_rows, held_back // 5))
+        steps_due = min(20, self._checked_step)
+        return self._rows - self._checked_rows >= rows_due and self.trainer.step - self._checked_step >= steps_due
+
+    def _extended(self, train: Scores, validating: bool, seconds: float) -> History:
+        validation = self._history.validation
+        if validating and validation and self._dataset.validation:
+            scores = self.scores(self._dataset.validation)
+            validation = validation.plus(self.epoch, scores.cost, scores.score, seconds)
+        return History(self._history.train.plus(self.epoch, train.cost, train.score, seconds), validation)

@@ -1,0 +1,206 @@
+"""The one way to train: the window, the command line and the Python API all drive a `Run`."""
+
+import math
+import time
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from playground import engine
+from playground.data import Dataset, Part
+from playground.engine.checkpoint import Checkpoint
+from playground.errors import InputError
+from playground.experiment import Experiment, draw_up
+from playground.experiment.training import MAX_EPOCHS
+from playground.model import Best, Curve, History, Model, Record
+from playground.run.findings import Finding
+from playground.run.scores import Scores
+
+Status = Literal["ready", "finished", "stopped early", "diverged"]
+
+TURN_SECONDS = 0.02
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A moment of a run. It shares nothing that the run will change."""
+
+    step: int
+    epoch: float
+    end_epoch: int
+    status: Status
+    learning_rate: float  # after the schedule
+    train_seconds: float
+    model: Model
+    train: Curve
+    validation: Curve | None
+
+
+class Run:
+    """For one thread at a time. How it is paced, paused or watched changes no bit of the weights."""
+
+    def __init__(self, experiment: Experiment, dataset: Dataset, resumed: Model | None = None) -> None:
+        self.experiment, self.dataset = experiment, dataset
+        blueprint = draw_up(experiment, dataset.task).checked()
+        engine.prepare()
+        from playground.run.recorder import Recorder  # imports Numba, which takes a while
+
+        self._recorder = Recorder(blueprint, experiment, dataset)
+        self._trainer = self._recorder.trainer
+        self.end_epoch = self._planned_epochs = experiment.training.epochs
+        self.train_seconds = 0.0  # in the training loop alone
+        self._stop: Status | None = None
+        self._best: Best | None = None
+        self._chunk_seconds = TURN_SECONDS
+        if resumed:
+            self._take_over(resumed)
+        self._recorder.begin(resumed.history if resumed else None)
+        self._safe = self._trainer.checkpoint()
+
+    @classmethod
+    def resume(cls, model: Model, dataset: Dataset, epochs: int | None = None) -> "Run":
+        """Carry on to a total of `epochs`. The schedule keeps its plan, and past its end holds the last rate."""
+        experiment = model.experiment if epochs is None else model.experiment.with_training(epochs=epochs)
+        return cls(experiment, dataset, model)
+
+    def _take_over(self, model: Model) -> None:
+        record = model.record
+        if model.encoding != self.dataset.encoding or record.row >= len(self.dataset.train):
+            raise InputError(f"{self.dataset.title} has changed since this model was trained on it.")
+        self._planned_epochs, self.train_seconds, self._best = record.planned_epochs, record.train_seconds, record.best
+        self._trainer.restore(Checkpoint(record.step, record.epoch, record.row, model.weights, record.moments))
+        self._trainer.apply(self.experiment, self._planned_epochs)
+
+    # ---- Where it stands
+
+    @property
+    def step(self) -> int:
+        return self._trainer.step
+
+    @property
+    def epoch(self) -> float:
+        return self._recorder.epoch
+
+    @property
+    def steps_per_epoch(self) -> int:
+        return math.ceil(len(self.dataset.train) / self._trainer.batch)
+
+    @property
+    def steps_to_epoch_end(self) -> int:
+        return math.ceil((len(self.dataset.train) - self._trainer.row) / self._trainer.batch)
+
+    @property
+    def steps_left(self) -> int:
+        epochs = self.end_epoch - self._trainer.epoch
+        return 0 if self._stop or epochs <= 0 else self.steps_to_epoch_end + (epochs - 1) * self.steps_per_epoch
+
+    @property
+    def status(self) -> Status:
+        return self._stop or ("ready" if self._trainer.epoch < self.end_epoch else "finished")
+
+    # ---- Training
+
+    def advance(self, until_step: int | None = None) -> None:
+        """Train for a turn of about 20 ms, or less on reaching `until_step` or the end."""
+        deadline = time.perf_counter() + TURN_SECONDS
+        while (steps := self.steps_left if until_step is None else min(self.steps_left, until_step - self.step)) > 0:
+            if (seconds := deadline - time.perf_counter()) <= 0:
+                return
+            watching = self.experiment.training.early_stopping != "off"
+            steps = min(steps, self._recorder.steps_to_point, self.steps_to_epoch_end if watching else steps)
+            epoch = self._trainer.epoch
+            self._train(steps, seconds)
+            if self._recorder.steps_to_point <= 0 or self.status == "finished":
+                self._record()
+            if watching and self._trainer.epoch > epoch and not self._stop:
+                self._watch_validation()
+
+    def finish(self) -> None:
+        while self.status == "ready":
+            self.advance()
+
+    def _train(self, steps: int, seconds: float) -> None:
+        start = time.perf_counter()
+        chunks = self._trainer.train(steps, chunks=math.ceil(seconds / self._chunk_seconds))
+        spent = time.perf_counter() - start
+        self.train_seconds += spent
+        self._chunk_seconds = max(spent / chunks, 1e-8)
+
+    def _record(self) -> None:
+        planned_steps = self.end_epoch * self.steps_per_epoch
+        match self._recorder.record(planned_steps, self.train_seconds, final=self.status != "ready"):
+            case "checked":
+                self._safe = self._trainer.checkpoint()
+            case "diverged":
+                self._trainer.restore(self._safe)
+                self._recorder.rewind()
+                self._stop = "diverged"
+
+    def _watch_validation(self) -> None:
+        assert self.dataset.validation and self.experiment.training.early_stopping != "off"
+        cost, epoch = self.scores(self.dataset.validation).cost, self._trainer.epoch
+        if math.isfinite(cost) and (self._best is None or cost < self._best.cost):
+            self._best = Best(epoch, cost, self._trainer.weights())
+        if (
+            self._best
+            and self.status == "ready"
+            and epoch - self._best.epoch >= self.experiment.training.early_stopping
+        ):
+            self._stop = "stopped early"
+            self._record()
+        if self._best and self.status != "ready":
+            self._trainer.set_weights(self._best.weights)
+
+    def train_on(self, epochs: int) -> None:
+        """Move the end this many epochs on from now."""
+        self.end_epoch = min(self._trainer.epoch + epochs, MAX_EPOCHS)
+        self._stop = None
+        self._best = self._best and replace(self._best, epoch=self._trainer.epoch)  # patience starts again
+
+    def apply(self, experiment: Experiment) -> None:
+        """Take on new live settings."""
+        if experiment.structure() != self.experiment.structure():
+            raise ValueError("This change needs a new run.")
+        draw_up(experiment, self.dataset.task).checked()
+        if experiment == self.experiment:
+            return
+        self._record()
+        if experiment.training.epochs != self.experiment.training.epochs:
+            self.end_epoch = self._planned_epochs = experiment.training.epochs
+        if experiment.training.early_stopping == "off":
+            self._best = None
+        if self._stop == "diverged" or not self._best:
+            self._stop = None
+        self.experiment, self._chunk_seconds = experiment, TURN_SECONDS
+        self._trainer.apply(experiment, self._planned_epochs)
+
+    # ---- Looking at it
+
+    def scores(self, part: Part) -> Scores:
+        return self._recorder.scores(part)
+
+    def findings(self) -> list[Finding]:
+        if self.status != "diverged":
+            return []
+        rate = self.experiment.training.learning_rate
+        message = (
+            f"Training diverged after step {self.step:,}: the cost overflowed. Try a learning rate below {rate:g}."
+        )
+        return [Finding("diverged", "learning_rate", message)]
+
+    def snapshot(self) -> Snapshot:
+        history = self._recorder.history_now(self.train_seconds)
+        model = self._model(history, Record())
+        rate = self._trainer.learning_rate()
+        progress = self.step, self.epoch, self.end_epoch, self.status, rate, self.train_seconds
+        return Snapshot(*progress, model, history.train, history.validation)
+
+    def model(self) -> Model:
+        """With all that resuming needs."""
+        state = Record(moments=tuple(self._trainer.checkpoint().moments), best=self._best)
+        return self._model(self._recorder.history_now(self.train_seconds), state)
+
+    def _model(self, history: History, state: Record) -> Model:
+        trainer = self._trainer
+        where = trainer.step, trainer.epoch, trainer.row, self._planned_epochs, self.train_seconds
+        record = Record(*where, history, state.moments, state.best)
+        return Model(self.experiment, self.dataset.encoding, trainer.weights(), record)
