@@ -31,7 +31,7 @@ def render(strokes: Strokes, shape: Shape = (28, 28, 1), pen: float = PEN) -> ND
     mass = ink.sum() or 1
     # MNIST's centre of mass is pixel 14 of 0 to 27: half a pixel past the middle.
     ink = _ink(xs + (ink * xs).sum() / mass - 0.5, ys + (ink * ys).sum() / mass - 0.5, starts, ends, pen * side)
-    return np.rint(255 * ink).astype(np.uint8)[..., None].repeat(channels, axis=2)
+    return np.full((height, width, channels), np.rint(255 * ink[..., None]), np.uint8)
 
 
 def _lines(strokes: Strokes) -> list[np.ndarray]:

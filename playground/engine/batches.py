@@ -78,7 +78,7 @@ def _fetching(kind: type[Floats] | type[Bytes], divisor: int) -> Kernel[...]:
     return Kernel(fetch, kind.__name__)
 
 
-FETCH = {Floats.dtype: (Floats, _fetching(Floats, 1)), Bytes.dtype: (Bytes, _fetching(Bytes, 255))}
+FETCH = {Floats.dtype: _fetching(Floats, 1), Bytes.dtype: _fetching(Bytes, 255)}
 
 
 @Kernel

@@ -21,7 +21,7 @@ Call = tuple[int, ...]  # a kernel's address, then its arguments
 MAX_ARGUMENTS = 12
 _OPTIONS = {"error_model": "numpy", "_nrt": False}  # kernels neither raise nor allocate
 
-_kernels: list["Kernel[...]"] = []
+KERNELS: list["Kernel[...]"] = []
 _loading = threading.Lock()
 
 
@@ -33,11 +33,11 @@ class Kernel(Generic[Arguments]):
         function.__qualname__ = "_".join(map(str, [function.__name__, *variant])).replace("-", "_")
         self._function = function
         self._compiled: Any = None
-        _kernels.append(self)
+        KERNELS.append(self)
 
     def __call__(self, *arguments: Arguments.args, **_: Arguments.kwargs) -> Call:
         """A call to be made later, as part of a program."""
-        return (self.load().address, *arguments)  # type: ignore[return-value]
+        return (self.load().address, *arguments)  # type: ignore[arg-type]
 
     def run(self, *arguments: Arguments.args, **_: Arguments.kwargs) -> None:
         """Call it now. Other Python threads run meanwhile."""
@@ -68,10 +68,10 @@ def subroutine(function: Function) -> Function:
 
 
 def load_all(progress: Callable[[int, int], None] | None) -> None:
-    for done, kernel in enumerate(_kernels, 1):
+    for done, kernel in enumerate(KERNELS, 1):
         kernel.load()
         if progress:
-            progress(done, len(_kernels))
+            progress(done, len(KERNELS))
 
 
 @cache

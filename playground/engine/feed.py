@@ -34,9 +34,9 @@ class Feed:
 
     def new_plan(self, network: Network, rows: int) -> Plan:
         """A plan that starts by fetching the next rows."""
-        pointer, fetch = FETCH[self.inputs.dtype]
+        fetch = FETCH[self.inputs.dtype]
         x, width, clock = network.input, self.inputs.shape[1], network.state.clock_address
-        data = pointer.to(self.inputs), Floats.to(self.targets), Offsets.to(self.order)
+        data = self.inputs.ctypes.data, Floats.to(self.targets), Offsets.to(self.order)
         plan = network.new_plan(rows)
         plan.by_rows(
             lambda rows: [

@@ -28,13 +28,13 @@ class Memory:
     """Hands out aligned buffers of zeros, and keeps them alive for as long as programs point into them."""
 
     def __init__(self) -> None:
-        self._kept: list[np.ndarray] = []
+        self.buffers: list[np.ndarray] = []
 
     def array(self, count: int, dtype: Any = np.float32) -> np.ndarray:
         room = np.zeros(count + 2 * MARGIN + CACHE_LINE, dtype)
         start = MARGIN + -room.ctypes.data % 64 // room.itemsize
-        self._kept.append(room[start : start + count])
-        return self._kept[-1]
+        self.buffers.append(room[start : start + count])
+        return self.buffers[-1]
 
     def floats(self, count: int) -> Floats:
         return Floats.to(self.array(count))

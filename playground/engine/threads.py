@@ -120,7 +120,7 @@ def _new_board() -> np.ndarray:
         functions, board[NAP] = (ctypes.windll.kernel32.SwitchToThread, ctypes.windll.kernel32.Sleep), 0
     else:
         functions, board[NAP] = (ctypes.CDLL(None).sched_yield, ctypes.CDLL(None).usleep), 20
-    board[[YIELD, SLEEP]] = [ctypes.cast(function, ctypes.c_void_p).value for function in functions]
+    board[[YIELD, SLEEP]] = [ctypes.cast(function, ctypes.c_void_p).value or 0 for function in functions]
     board[THREADS] = 1
     return board
 
