@@ -19,7 +19,8 @@ Arguments = ParamSpec("Arguments")
 Call = tuple[int, ...]  # a kernel's address, then its arguments
 
 MAX_ARGUMENTS = 12
-_OPTIONS = {"error_model": "numpy", "_nrt": False}  # kernels neither raise nor allocate
+# Kernels neither raise nor allocate, and are called without wrappers, which would cost as much as a small layer.
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 KERNELS: list["Kernel[...]"] = []
 _loading = threading.Lock()
@@ -32,33 +33,39 @@ class Kernel(Generic[Arguments]):
         # Each variant needs a name of its own, to get its own cache file.
         function.__qualname__ = "_".join(map(str, [function.__name__, *variant])).replace("-", "_")
         self._function = function
-        self._compiled: Any = None
+        self._address = 0
+        self.was_cached = False
         KERNELS.append(self)
 
     def __call__(self, *arguments: Arguments.args, **_: Arguments.kwargs) -> Call:
         """A call to be made later, as part of a program."""
-        return (self.load().address, *arguments)  # type: ignore[arg-type]
+        return (self.load(), *arguments)  # type: ignore[arg-type]
 
     def run(self, *arguments: Arguments.args, **_: Arguments.kwargs) -> None:
         """Call it now. Other Python threads run meanwhile."""
-        _prototype(len(arguments))(self.load().address)(*arguments)
+        result = ctypes.c_int64()
+        _prototype(len(arguments))(self.load())(ctypes.addressof(result), 0, *arguments)
 
-    def load(self) -> Any:
-        if self._compiled is None:
+    def load(self) -> int:
+        """The address of its code. As for any Numba function, places for a result and an error precede the arguments."""
+        if not self._address:
             with _loading:
-                self._compiled = self._compiled or self._compile()
-        return self._compiled
+                self._address = self._address or self._compile()
+        return self._address
 
-    def _compile(self) -> Any:
-        kinds = [kind for name, kind in get_type_hints(self._function).items() if name != "return"]
-        signature = numba.void(
-            *[numba.types.CPointer(numba.from_dtype(k.dtype)) if issubclass(k, Pointer) else numba.int64 for k in kinds]
-        )
+    def _compile(self) -> int:
+        hints = [kind for name, kind in get_type_hints(self._function).items() if name != "return"]
+        kinds = [
+            numba.types.CPointer(numba.from_dtype(k.dtype)) if issubclass(k, Pointer) else numba.int64 for k in hints
+        ]
         usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder())
         try:
-            return numba.cfunc(signature, cache=True, **_OPTIONS)(self._function)
+            self._compiled = numba.njit(numba.void(*kinds), cache=True, **_OPTIONS)(self._function)
         finally:
             numba.config.CACHE_DIR = usual_folder
+        self.was_cached = bool(self._compiled.stats.cache_hits)
+        (code,) = self._compiled.overloads.values()
+        return int(code.library.get_pointer_to_function(code.fndesc.llvm_func_name))
 
 
 def subroutine(function: Function) -> Function:
@@ -76,7 +83,7 @@ def load_all(progress: Callable[[int, int], None] | None) -> None:
 
 @cache
 def _prototype(count: int) -> Any:
-    return ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * count)
+    return ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * (2 + count))
 
 
 @cache

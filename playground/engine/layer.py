@@ -7,6 +7,7 @@ from playground.engine.memory import Memory, Values
 from playground.engine.optimisers import Update
 from playground.engine.parameters import Parameters
 from playground.engine.plan import Plan
+from playground.engine.pointers import Floats
 from playground.engine.state import State
 from playground.experiment import Shape
 
@@ -21,6 +22,7 @@ class Workspace:
     rows: int  # the most that go through at once
     slices: int  # the most that they are cut into
     training: bool
+    scratch: Floats  # SCRATCH floats that are the running thread's own, and last for one task
 
     def values(self, shape: Shape, with_gradient: bool, pitch: int | None = None) -> Values:
         return Values.create(self.memory, self.rows, shape, pitch, with_gradient and self.training)

@@ -47,7 +47,9 @@ def call_function(address: int, *arguments: int) -> None:
 @inlined
 def make_call(call: Words) -> None:
     """Run a stored `Call`. In C's convention, a function ignores arguments beyond its own."""
-    call_function(*[Code.builder.load(element(call, i)) for i in range(1 + MAX_ARGUMENTS)])
+    address, *arguments = (Code.builder.load(element(call, i)) for i in range(1 + MAX_ARGUMENTS))
+    result = Code.builder.ptrtoint(cgutils.alloca_once(Code.builder, WORD), WORD)
+    call_function(address, result, 0, *arguments)
 
 
 @inlined

@@ -12,6 +12,7 @@ from playground.engine.vectors import BITS, LANES
 from playground.experiment import Shape
 
 CACHE_LINE = 16  # floats
+SCRATCH = 1 << 16  # floats in each of a thread's two scratch buffers
 MARGIN = BITS  # kernels may read, but never write, this far past the end of a buffer
 
 

@@ -4,20 +4,21 @@ from collections.abc import Iterator
 
 from playground.engine.activations import FUNCTIONS, Activation, Softmax
 from playground.engine.compiler import Call
+from playground.engine.convolution import ConvolutionLayer
+from playground.engine.dense import DenseLayer, NarrowLayer
 from playground.engine.dropout import DropoutLayer
 from playground.engine.layer import Layer, Workspace
 from playground.engine.losses import CROSS_ENTROPIES, LOSSES, mark
-from playground.engine.memory import Memory, Values
+from playground.engine.memory import SCRATCH, Memory, Values
 from playground.engine.moves import Respace
 from playground.engine.normalisation import NormalisationLayer
 from playground.engine.optimisers import Update
 from playground.engine.parameters import Parameters
 from playground.engine.plan import Plan, Rows
-from playground.engine.pointers import Doubles
+from playground.engine.pointers import Doubles, Floats
 from playground.engine.pooling import AveragePooling, MaxPooling
 from playground.engine.state import State
 from playground.engine.vectors import LANES
-from playground.engine.weighted import ConvolutionLayer, DenseLayer
 from playground.engine.workload import Workload
 from playground.experiment import AveragePool, BatchNorm, Blueprint, Conv, Dense, Dropout, MaxPool, Placed
 
@@ -29,7 +30,10 @@ class Network:
         """`density` is the share of the inputs that are not zero."""
         self.blueprint, self.work, self.memory = blueprint.checked(), work, Memory()
         self.state = State(self.memory, len(blueprint.layers))
-        self._space = Workspace(self.memory, parameters, self.state, work.rows, work.slices, training)
+        self._scratch = self.memory.array(work.threads * 2 * SCRATCH).reshape(work.threads, -1)
+        self.gradient_scratch = Floats.to(self._scratch)
+        spare = self.gradient_scratch + SCRATCH
+        self._space = Workspace(self.memory, parameters, self.state, work.rows, work.slices, training, spare)
         shape = blueprint.task.input_shape
         self.input = self._space.values(shape, with_gradient=False, pitch=shape[-1] if len(shape) > 1 else None)
         self.input.density = density
@@ -72,7 +76,8 @@ class Network:
             add(Respace.widened(space, self.output))
         match layer:
             case Dense():
-                add(DenseLayer(space, self.output, index, shape))
+                kind = NarrowLayer if space.parameters.slots[f"{index}.weight"].flipped else DenseLayer
+                add(kind(space, self.output, index, shape))
             case Conv():
                 vertical, horizontal = map(layer.border, placed.input_shape[:2])
                 if any(vertical + horizontal):
@@ -93,7 +98,7 @@ class Network:
     def new_plan(self, rows: int) -> Plan:
         if not 0 < rows <= self.work.rows:
             raise ValueError(f"This network has room for {self.work.rows} rows, not {rows}.")
-        return Plan(rows, self.work.slices, self.work.threads)
+        return Plan(rows, self.work.slices, self._scratch)
 
     def forward(self, plan: Plan) -> None:
         for layer in self.layers:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from playground.engine.compiler import Call, Kernel
 from playground.engine.maths import sign
+from playground.engine.memory import SCRATCH
 from playground.engine.pointers import Floats, Words
 from playground.engine.state import (
     DECAY,
@@ -144,15 +145,23 @@ class Update:
     gradient: Floats
     moments: tuple[Floats, Floats]
     dials: Floats
+    scratch: Floats  # SCRATCH zeros that are the running thread's own, and so are in its cache
     penalties: bool
     whole: bool  # the pass is over a whole batch, not over one of its chunks
     ends_batch: bool  # if not, gradients are only added up
 
-    def of(self, start: int, count: int, penalise: bool = False, in_one_sum: bool = False) -> Destination:
-        """`in_one_sum` promises that the layer adds to each place just once, and so rounds just once."""
+    def of(
+        self, start: int, count: int, penalise: bool = False, in_one_sum: bool = False, lines: tuple[int, int] = (1, 0)
+    ) -> Destination:
+        """For `count` parameters, or as many in each of several lines, given as their number and distance.
+
+        `in_one_sum` promises that the layer adds to each place just once, and so rounds just once.
+        """
         penalise = penalise and self.penalties
         if self.optimiser.moments == 0 and not penalise and in_one_sum and self.whole:
             return Destination(self.weights + start, self.dials + MINUS_RATE, [])  # plain descent needs no buffer
-        m, v = (moment + start for moment in self.moments)
-        step = self.optimiser.kernel(self.weights + start, self.gradient + start, m, v, self.dials, penalise, count)
-        return Destination(self.gradient + start, self.dials + ONE, [step] if self.ends_batch else [])
+        offsets = [line * lines[1] for line in range(lines[0])]
+        gradient = self.scratch if self.whole and offsets[-1] + count <= SCRATCH else self.gradient + start
+        w, m, v = (buffer + start for buffer in (self.weights, *self.moments))
+        steps = [self.optimiser.kernel(w + i, gradient + i, m + i, v + i, self.dials, penalise, count) for i in offsets]
+        return Destination(gradient, self.dials + ONE, steps if self.ends_batch else [])

@@ -9,7 +9,9 @@ import numpy as np
 from playground.engine.checkpoint import Arrays
 from playground.engine.memory import CACHE_LINE, Memory, round_up, row_pitch
 from playground.engine.pointers import Floats
-from playground.experiment import BatchNorm, Blueprint, Conv, Dense, Shape
+from playground.engine.products import DOT_COLUMNS
+from playground.engine.vectors import LANES
+from playground.experiment import BatchNorm, Blueprint, Conv, Dense, Placed, Shape
 
 
 @dataclass(frozen=True)
@@ -18,17 +20,32 @@ class Slot:
 
     start: int
     shape: Shape
+    flipped: bool  # stored as its transpose
 
     @property
     def rows(self) -> int:
-        return math.prod(self.shape[:-1])
+        return math.prod(self._stored[:-1])
 
     @property
     def pitch(self) -> int:
-        return row_pitch(self.shape[-1])
+        return row_pitch(self._stored[-1])
+
+    @property
+    def _stored(self) -> Shape:
+        return self.shape[::-1] if self.flipped else self.shape
 
     def within(self, buffer: np.ndarray) -> np.ndarray:
-        return buffer[self.start :][: self.rows * self.pitch].reshape(*self.shape[:-1], -1)[..., : self.shape[-1]]
+        *outer, columns = self._stored
+        stored = buffer[self.start :][: self.rows * self.pitch].reshape(*outer, -1)[..., :columns]
+        return stored.T if self.flipped else stored
+
+
+def _is_narrow(index: int, placed: Placed) -> bool:
+    """Whether a dense layer does better with inputs in its vectors than with units. They must hold nothing else."""
+    if not isinstance(placed.layer, Dense) or (index > 0 and placed.input_shape[-1] % LANES):
+        return False
+    units = placed.layer.units
+    return math.prod(placed.input_shape) >= 8 * LANES and round_up(units, DOT_COLUMNS) <= 0.7 * round_up(units)
 
 
 class Parameters:
@@ -37,8 +54,9 @@ class Parameters:
     def __init__(self, blueprint: Blueprint) -> None:
         self.slots: dict[str, Slot] = {}
         self.size = 0
+        narrow = {f"{index}.weight" for index, placed in enumerate(blueprint.layers) if _is_narrow(index, placed)}
         for name, shape in blueprint.array_shapes().items():
-            slot = self.slots[name] = Slot(self.size, shape)
+            slot = self.slots[name] = Slot(self.size, shape, name in narrow)
             self.size += round_up((slot.rows + 1) * slot.pitch, CACHE_LINE)
         self.memory = Memory()
         self.values = self.buffer()

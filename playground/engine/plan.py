@@ -41,14 +41,19 @@ def pieces(total: int, most: int, unit: int = 1) -> Iterator[tuple[int, int]]:
 
 
 class Plan:
-    def __init__(self, rows: int, slices: int, threads: int) -> None:
+    def __init__(self, rows: int, slices: int, scratch: np.ndarray) -> None:
+        """`scratch` has a row for each thread. A call that points into the first gets its own thread's instead."""
         self.rows = rows
-        self.threads = threads
-        self.slices = [Rows(number, *piece) for number, piece in enumerate(split(rows, slices))]
+        self.threads = len(scratch)
+        self._scratch = scratch
+        self.slices = self.cut(slices)
         self.first: list[Task] = []  # a stage before all others
         self.last: list[Task] = []  # and one after
         self._stages: list[list[Task]] = []
         self._sliced: list[Task] | None = None
+
+    def cut(self, slices: int) -> list[Rows]:
+        return [Rows(number, *piece) for number, piece in enumerate(split(self.rows, slices))]
 
     def by_rows(self, calls: Callable[[Rows], Iterable[Call]]) -> None:
         """Work in which each row needs only its own results, so a slice goes on without waiting for the others."""
@@ -67,7 +72,7 @@ class Plan:
         stages = [stage for stage in (self.first, *self._stages, self.last) if stage]
         if self.threads == 1:
             stages = [[list(chain.from_iterable(chain.from_iterable(stages)))]]
-        return Program([_at_most(MAX_TASKS, stage) for stage in stages])
+        return Program([_at_most(MAX_TASKS, stage) for stage in stages], self._scratch)
 
 
 def _at_most(count: int, tasks: list[Task]) -> list[Task]:
@@ -75,13 +80,20 @@ def _at_most(count: int, tasks: list[Task]) -> list[Task]:
 
 
 class Program:
-    """The number of stages, then for each its task list's address and length. A task list holds addresses of calls."""
+    """The distance between threads' copies of the calls, the number of stages, and each one's task list and length.
 
-    def __init__(self, stages: list[list[Task]]) -> None:
+    A task list holds the address at which each task's calls begin, in the first thread's copy.
+    """
+
+    def __init__(self, stages: list[list[Task]], scratch: np.ndarray) -> None:
         tasks = list(chain.from_iterable(stages))
         calls = [call + (0,) * (CALL_WORDS - len(call)) for task in tasks for call in task]
-        self._calls = np.array(calls, np.int64)
+        words, start, size = np.array(calls, np.int64), scratch.ctypes.data, scratch[0].nbytes
+        private = (start <= words) & (words < start + size)
+        self._calls = np.stack([words + private * (thread * size) for thread in range(len(scratch))])
         self._tasks = np.cumsum([0, *map(len, tasks)], dtype=np.int64) * CALL_BYTES + Words.to(self._calls)
         task_lists = (Words.to(self._tasks) + start for start in accumulate(map(len, stages), initial=0))
-        self._stages = np.array([len(stages), *chain(*zip(task_lists, map(len, stages), strict=False))], np.int64)
+        self._stages = np.array(
+            [words.nbytes, len(stages), *chain(*zip(task_lists, map(len, stages), strict=False))], np.int64
+        )
         self.address = Words.to(self._stages)

@@ -1,6 +1,6 @@
 """Matrix products, which are nearly all of a network's arithmetic.
 
-Three kernels compute the same sums. One multiplies everything, tile by tile; the other two skip zeros, which pays
+Three families of kernels compute the same sums. One multiplies everything, tile by tile; the other two skip zeros, which pays
 for pen strokes on blank paper and after ReLU, dropout or max pooling. Rows are found through tables of offsets, so
 a "row" can as well be the patch of a picture under a filter. Each call covers a few vectors' worth of columns.
 """
@@ -16,12 +16,16 @@ from playground.engine.vectors import (
     LANES,
     REGISTERS,
     add_outer,
+    add_products,
     add_scaled,
+    lane_sums,
+    load,
     load_strip,
     lowest_bit,
     nonzero_bits,
     roll,
     row_starts,
+    store_first,
     store_strip,
     zero_strip,
     zero_tile,
@@ -30,6 +34,10 @@ from playground.engine.vectors import (
 # (rows, vectors). A tile's sums, one strip of b and one number of a must fit the registers together.
 TILES = [(4, 1), (8, 1), (10, 1), *([(10, 2), (8, 3), (6, 4)] if REGISTERS == 32 else [(6, 2), (4, 3)])]
 WIDEST_STRIP = 8
+DOT_ROWS, DOT_COLUMNS = (
+    (4 if REGISTERS == 32 else 2),
+    min(5, LANES),
+)  # rows of a and of b that `dot_products` takes at once
 
 
 def _tiled(height: int, width: int) -> Kernel[...]:
@@ -103,6 +111,26 @@ def _scattering(width: int) -> Kernel[...]:
                     bits &= bits - 1
 
     return Kernel(add_outer_products, width)
+
+
+@Kernel
+def dot_products(
+    c: Floats, c_pitch: int, base: Floats,
+    a: Floats, a_rows: Offsets, b: Floats, b_rows: Offsets, rows: int, depth: int, columns: int,
+) -> None:  # fmt: skip
+    """c[m, n] = base[n] + Σ a[m, k] b[n, k]"""
+    for first in range(0, rows, DOT_ROWS):
+        lefts = row_starts(a, a_rows, first, rows - 1, DOT_ROWS)
+        for n in range(0, columns, DOT_COLUMNS):
+            rights = row_starts(b, b_rows, n, columns - 1, DOT_COLUMNS)
+            total = zero_tile(DOT_ROWS, DOT_COLUMNS)
+            for k in range(0, depth, LANES):
+                total = add_products(total, lefts, rights, k)
+            for m in range(DOT_ROWS):
+                if first + m < rows:
+                    sums = load(base, n) + lane_sums(total[0])
+                    store_first(c, (first + m) * c_pitch + n, min(columns - n, DOT_COLUMNS), sums)
+                total = roll(total)
 
 
 _TILED = {tile: _tiled(*tile) for tile in TILES}

@@ -35,7 +35,7 @@ AVAILABLE: int = min(numba.config.NUMBA_NUM_THREADS, 32)
 
 # The board. Words that different threads write are APART, so that they share no cache line.
 APART = 16
-TICKET, TASKS = 0, 1  # the stage on offer: its serial number × TICKET_UNIT + its number of tasks; its task list
+TICKET, TASKS, COPIES = range(3)  # the stage on offer; a ticket is its serial number × TICKET_UNIT + its task count
 THREADS, OPEN, YIELD, SLEEP, NAP = range(APART, APART + 5)
 DONE = 2 * APART
 CLAIMS = 3 * APART  # for each task, the last ticket under which it was taken
@@ -46,9 +46,9 @@ LINGER = SPINS + YIELDS + 20  # a helper stays for about a millisecond, in case 
 
 
 @subroutine
-def _run_task(tasks: Words, task: int) -> None:
-    call = tasks[task]
-    while call < tasks[task + 1]:
+def _run_task(tasks: Words, task: int, copy: int) -> None:
+    call, end = tasks[task] + copy, tasks[task + 1] + copy
+    while call < end:
         make_call(words_at(call))
         call += CALL_BYTES
 
@@ -56,7 +56,7 @@ def _run_task(tasks: Words, task: int) -> None:
 @subroutine
 def _work(board: Words, ticket: int, thread: int) -> None:
     count, threads, done = ticket % TICKET_UNIT, board[THREADS], 0
-    for turn in range(threads):
+    for turn in range(threads if thread < threads else 0):  # a helper left over from a larger team has no copy
         owner = (thread + turn) % threads
         first, end = count * owner // threads, count * (owner + 1) // threads
         for i in range(end - first):
@@ -64,7 +64,7 @@ def _work(board: Words, ticket: int, thread: int) -> None:
             claim = CLAIMS + task * APART
             if atomic_read(board, claim) >= ticket or atomic_raise(board, claim, ticket) >= ticket:
                 break
-            _run_task(words_at(board[TASKS]), task)
+            _run_task(words_at(board[TASKS]), task, thread * board[COPIES])
             done += 1
     if done:
         atomic_add(board, DONE, done)
@@ -82,15 +82,15 @@ def _wait(board: Words, waited: int) -> None:
 
 @subroutine
 def run_program(program: Words, board: Words) -> None:
-    for stage in range(program[0]):
-        tasks, count = program[1 + 2 * stage], program[2 + 2 * stage]
+    for stage in range(program[1]):
+        tasks, count = program[2 + 2 * stage], program[3 + 2 * stage]
         if count == 1 or board[THREADS] == 1:
             for task in range(count):
-                _run_task(words_at(tasks), task)
+                _run_task(words_at(tasks), task, 0)
             continue
         ticket = (board[TICKET] // TICKET_UNIT + 1) * TICKET_UNIT + count
         finished = board[DONE] + count
-        board[TASKS] = tasks
+        board[TASKS], board[COPIES] = tasks, program[0]
         atomic_write(board, TICKET, ticket)
         _work(board, ticket, 0)
         waited = 0

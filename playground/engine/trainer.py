@@ -114,7 +114,9 @@ class Trainer:
             network.forward(plan)
             network.judge(plan, self._measuring)
             penalties = bool(self._training.l1 or self._training.l2)
-            network.backward(plan, Update(self._optimiser, *buffers, penalties, whole, ends_batch))
+            network.backward(
+                plan, Update(self._optimiser, *buffers, network.gradient_scratch, penalties, whole, ends_batch)
+            )
             self._programs[key] = plan.program()
         return self._programs[key]
 

@@ -7,6 +7,7 @@ A function marked `@inlined` is run by Python while the kernel that calls it is 
 import operator
 import platform
 from collections.abc import Callable, Sequence
+from itertools import zip_longest
 from typing import Any, TypeVar
 
 import numba
@@ -359,6 +360,24 @@ def add_outer(total: Tile, rows: tuple[Floats, ...], index: int, strip: Strip) -
     """total[r] + rows[r][index] * strip, for each r"""
     factors = (Code.builder.load(element(row, index)) for row in rows)
     return tuple(add_scaled(old, factor, strip) for old, factor in zip(total, factors, strict=True))
+
+
+@inlined
+def add_products(total: Tile, lefts: tuple[Floats, ...], rights: tuple[Floats, ...], index: int) -> Tile:
+    """total[r][c] + the vector at lefts[r] + index times the one at rights[c] + index, for each r and c"""
+    xs, ws = ([load(row, index) for row in rows] for rows in (lefts, rights))
+    return tuple(tuple(t + x * w for t, w in zip(old, ws, strict=True)) for old, x in zip(total, xs, strict=True))
+
+
+@inlined
+def lane_sums(strip: Strip) -> Vector:
+    """Lane i holds the sum of the lanes of strip[i]."""
+    vectors = list(strip)
+    for _ in range(LANES.bit_length() - 1):  # each round adds neighbouring lanes, and packs two vectors into one
+        pairs = [(x.code, y.code) for x, y in zip_longest(vectors[::2], vectors[1::2], fillvalue=spread(0))]
+        evens, odds = range(0, 2 * LANES, 2), range(1, 2 * LANES, 2)
+        vectors = [Vector(_shuffle(*pair, evens)) + Vector(_shuffle(*pair, odds)) for pair in pairs]
+    return vectors[0]
 
 
 @inlined

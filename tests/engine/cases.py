@@ -86,7 +86,7 @@ def layers(kind, **settings):
 
 _WEIGHTED = {"activation": one_of("relu", *ACTIVATIONS), "bias": st.booleans()}
 _ANYWHERE = layers("dropout", rate=one_of(0.1, 0.5)) | layers("batchnorm", activation=one_of(*ACTIVATIONS))
-_DENSE = layers("dense", units=one_of(1, 2, 7, 16, 17, 33, 50, 70, 100, 131, 260), **_WEIGHTED)
+_DENSE = layers("dense", units=one_of(1, 2, 7, 16, 17, 33, 50, 70, 100, 131, 144, 260), **_WEIGHTED)
 _CONV = layers(
     "conv",
     filters=one_of(1, 3, 8, 16, 17, 35, 66),

@@ -33,6 +33,8 @@ CASES = {
     **{name: Case((4,), [DENSE], training=[("optimizer", name), ("l1", 0.01), ("l2", 0.1)]) for name in OPTIMISERS},
     "one row": Case((200,), [DENSE, {"type": "batchnorm"}], training=[("batch_size", 1)], density=0.2),
     "wide and sparse": Case((300,), [{"type": "dense", "units": n} for n in (290, 150)], density=0.1),
+    "narrow": Case((131,), [{"type": "dense", "units": n} for n in (7, 160)], training=[("optimizer", "adam")]),
+    "many sparse rows": Case((150,), [DENSE | {"units": 140}], training=[("batch_size", 70)], rows=99, density=0.1),
     "pool winners": Case((12, 12, 1), POOLED * 2, training=[("batch_size", 23)]),
     "long sums": Case((36, 36, 1), [CONV, DENSE]),
 }

@@ -196,6 +196,6 @@ def test_a_second_process_compiles_nothing():
     engine.prepare()
     script = (
         "from playground import engine; engine.prepare(); from playground.engine.compiler import KERNELS;"
-        "print(sum(not kernel.load().cache_hits for kernel in KERNELS))"
+        "print(sum(not kernel.was_cached for kernel in KERNELS))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "0\n"
