@@ -1,9 +1,12 @@
 """Built-in sets, tables and pictures: reading, encoding and splitting them."""
 
 from playground.data.built_in import BUILT_IN, BuiltIn, with_absolute_source, with_relative_source
-from playground.data.dataset import Dataset, Note, Part
+from playground.data.dataset import Dataset, Note, Part, Progress
 from playground.data.encoding import Axis, Category, Encoding, Number
 from playground.data.loading import load_dataset
+from playground.data.new_rows import NewRows, read_new_rows
+from playground.data.preview import Preview, read_preview
+from playground.data.roles import Histogram, Profile
 from playground.data.starter import starter_experiment
 
 __all__ = [
@@ -13,10 +16,17 @@ __all__ = [
     "Category",
     "Dataset",
     "Encoding",
+    "Histogram",
+    "NewRows",
     "Note",
     "Number",
     "Part",
+    "Preview",
+    "Profile",
+    "Progress",
     "load_dataset",
+    "read_new_rows",
+    "read_preview",
     "starter_experiment",
     "with_absolute_source",
     "with_relative_source",

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from typing import Literal
 
 Mark = Literal[".", ","]  # the decimal mark
@@ -16,28 +17,30 @@ NO_NUMBER |= {sign + word for sign in ("", "+", "-") for word in ("inf", "infini
 
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽]|USD|EUR|GBP|CHF)"
 _UNIT = r"(?: ?(?:°[CF]?|[kmc]?[gm]|lbs?|km/h|mph|[Hh]p|cc)| [^\W\d][^\s\d]{0,7})"
+_GROUPS: dict[Mark, str] = {".": ",", ",": "."}
 _NUMBER = {
     mark: re.compile(
         rf"(?P<open>\()?(?P<sign>[-+]?) ?(?:{_CURRENCY} ?(?P<late_sign>-?))?"
         rf"(?P<whole>\d*|[1-9]\d{{0,2}}(?:[{group} '’]\d{{2,3}})*[{group} '’]\d{{3}})(?:[{mark}](?P<part>\d*))?"
         rf"(?P<power>[eE][-+]?\d+)?(?P<last_sign>-?)(?: ?(?P<percent>%)| ?{_CURRENCY}|(?P<unit>{_UNIT}))?(?(open)\))"
     )
-    for mark, group in (".,", ",.")
+    for mark, group in _GROUPS.items()
 }
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
 _TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|[-+]\d\d:?\d\d)?"
 _DATE = re.compile(
     rf"(?:[a-z]{{3,9}},? )?(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d\d(?:\d\d)?|(?:19|20)\d\d-[01]\d"
-    rf"|{_DAY}[- ]{_MONTH},?[- ]\d{{2,4}}|{_MONTH}[- ](?:{_DAY},? )?\d{{2,4}})(?:,?[ t]{_TIME})?|{_TIME}|\d{{8}}t\d{{6}}z?",
+    rf"|{_DAY}[- ]{_MONTH},?[- ]\d{{2,4}}|{_MONTH}[- ](?:{_DAY},? )?\d{{2,4}})(?:,?[ t]{_TIME})?"
+    rf"|{_TIME}|\d{{8}}t\d{{6}}z?",
     re.IGNORECASE,
 )
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\x1a"))
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))
 
 
 def tidy(text: str) -> str:
-    """Without padding, doubled spaces or invisible characters."""
-    return " ".join((text if text.isascii() else text.translate(_INVISIBLE)).split())
+    """Without padding, doubled spaces or invisible characters, and with accents joined to their letters."""
+    return " ".join((text if text.isascii() else unicodedata.normalize("NFC", text.translate(_INVISIBLE))).split())
 
 
 def quantity(text: str, mark: Mark) -> tuple[float, str]:
@@ -57,9 +60,9 @@ def quantity(text: str, mark: Mark) -> tuple[float, str]:
     return (value if math.isfinite(value) else math.nan), (found["unit"] or "").strip()
 
 
-def is_number(text: str) -> bool:
-    """With either decimal mark, and no unit."""
-    return any(not math.isnan(value) and not unit for value, unit in (quantity(text, "."), quantity(text, ",")))
+def is_number(text: str, units: bool = False) -> bool:
+    """With either decimal mark."""
+    return any(not math.isnan(value) and (units or not unit) for value, unit in (quantity(text, m) for m in _NUMBER))
 
 
 def is_date(text: str) -> bool:

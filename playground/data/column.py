@@ -2,7 +2,7 @@
 
 import math
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -31,12 +31,13 @@ class Column:
     values: NDArray[Any]  # numbers, or indices into the texts
     texts: list[str] | None = None
     mark: Mark = "."
+    verbatim: bool = False  # no text means a number or a gap, as among the names of folders
 
     @classmethod
-    def of(cls, name: str, cells: Iterable[object]) -> Self:
+    def of(cls, name: str, cells: Iterable[object], mark: Mark = ".", verbatim: bool = False) -> Self:
         places: dict[str, int] = {}
         codes = [places.setdefault("" if cell is None else str(cell), len(places)) for cell in cells]
-        return cls(name, np.array(codes, np.intp), list(places))
+        return cls(name, np.array(codes, np.intp), list(places), mark, verbatim)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -59,6 +60,21 @@ class Column:
         """NaN where a cell holds no number."""
         return np.asarray(self.values, np.float64) if self.texts is None else self._text_numbers[self.values]
 
+    @property
+    def known_numbers(self) -> Floats:
+        numbers = self.numbers
+        return numbers[~gaps] if (gaps := np.isnan(numbers)).any() else numbers
+
+    @property
+    def blanks(self) -> NDArray[np.bool_]:
+        return self.among({""})
+
+    def among(self, marks: Set[str]) -> NDArray[np.bool_]:
+        """For each row, whether it holds one of these marks for a missing value."""
+        if self.texts is None:
+            return np.isnan(self.values)  # type: ignore[no-any-return]
+        return np.array([text.strip().lower() in marks for text in self.texts], bool).take(self.values)
+
     @cached_property
     def strays(self) -> Indices:
         """The rows that hold neither a number nor a mark for a missing one."""
@@ -70,14 +86,15 @@ class Column:
     def labels(self) -> Labels:
         """Spellings that differ only in padding or case are one label, as are 1 and 1.0."""
         if self.texts is None:
-            distinct, codes = np.unique(self.values, return_inverse=True)
+            distinct = np.unique(self.values)
+            codes = distinct.searchsorted(self.values)
             known = ~np.isnan(distinct)
             return Labels(tuple(map(number_text, distinct[known].tolist())), np.where(known[codes], codes, -1))
         spellings, numbers = self.tidy_texts, self._text_numbers
-        if numeric := not len(self.strays) and not np.isnan(numbers).all():
+        if numeric := not self.verbatim and not len(self.strays) and not np.isnan(numbers).all():
             spellings = [number_text(number) for number in numbers.tolist()]
         keys = [label_key(spelling) for spelling in spellings]
-        gaps = _gaps(set(keys))
+        gaps = frozenset() if self.verbatim else _gaps(set(keys))
         groups: dict[str, list[int]] = {}
         for place in np.argsort(-np.bincount(self.values, minlength=len(keys)), kind="stable").tolist():
             if keys[place] not in gaps:
@@ -85,13 +102,13 @@ class Column:
         ordered = [groups[key] for key in sorted(groups, key=float if numeric else str)]
         places = {keys[group[0]]: code for code, group in enumerate(ordered)}
         codes = np.array([places.get(key, -1) for key in keys], np.intp)[self.values]
-        merged = tuple(tuple(self.texts[place] for place in group) for group in ordered if len(group) > 1)
+        merged = tuple(tuple(self.texts[place] for place in group) for group in ordered if group[1:])
         return Labels(tuple(spellings[group[0]] for group in ordered), codes, () if numeric else merged)
 
 
 def label_key(text: str) -> str:
     """Equal for two spellings of one label or name."""
-    return unicodedata.normalize("NFC", tidy(text)).casefold()
+    return unicodedata.normalize("NFKC", tidy(text)).casefold()
 
 
 def _gaps(keys: set[str]) -> frozenset[str]:

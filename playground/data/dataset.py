@@ -15,6 +15,19 @@ Progress = Callable[[float], None]  # told the share done; it may raise to cance
 Split = tuple[Indices, Indices, Indices]  # training, validation and test rows
 
 
+def unwatched(share: float) -> None:
+    """Progress that nobody is shown."""
+
+
+def stage(progress: Progress, start: float, end: float) -> Progress:
+    """Progress through one stretch of a longer job."""
+    return lambda share: progress(start + (end - start) * min(share, 1.0))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 @dataclass(frozen=True)
 class Note:
     """Something that the user should know about their data. The message is plain text."""
@@ -82,5 +95,5 @@ def parts_of(inputs: Inputs, targets: NDArray[np.generic], split: Split) -> tupl
 
 def _quotas(counts: Indices, share: float, most: Indices) -> Indices:
     """Whole numbers, each within one of its share, that add up to the share of the total."""
-    wanted: Indices = np.diff(np.floor(np.cumsum(counts) * share + 0.5).astype(np.intp), prepend=0)
+    wanted = np.diff(np.floor(np.cumsum(counts) * share + 0.5), prepend=0).astype(np.intp)
     return wanted.clip(0, most.clip(0))

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from pydantic import Field
 
 from playground.data.cells import MISSING, number_text, quantity
 from playground.data.column import Column, Floats, Indices, label_key
+from playground.data.decimals import typed_mark
 from playground.errors import InputError
 from playground.experiment import Shape, Value, shape_text
 from playground.experiment.data import Scale
@@ -25,10 +27,12 @@ class Scaling(Value):
     spread: float = 1.0
 
     @classmethod
-    def fit(cls, known: Floats, scale: Scale) -> Self:
-        if scale == "none" or not len(known):
+    def fit(cls, name: str, known: Floats, scale: Scale) -> Self:
+        low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 0.0)
+        if (largest := max(-low, high)) > (_FAR if scale == "none" else 1e100):
+            raise InputError(f'"{name}" holds a number as large as {largest:.3g}, which is too large to train on.')
+        if scale == "none":
             return cls()
-        low, high = float(known.min()), float(known.max())
         if scale == "min-max" or low == high:
             return cls(centre=low, spread=high - low or 1.0)
         return cls(centre=float(known.mean()), spread=float(known.std(ddof=1)) or 1.0)
@@ -57,9 +61,9 @@ class Number(Value):
         scaled[np.isnan(scaled)] = self.scaling.encode(self.median)
         inputs[:, 0] = scaled.clip(-_FAR, _FAR, out=scaled)
 
-    def gaps(self, column: Column) -> tuple[int, int]:
-        """How many cells are missing, and how many more hold something that is not a number."""
-        return int(np.isnan(column.numbers).sum()) - len(column.strays), len(column.strays)
+    def gaps(self, column: Column) -> tuple[int, Indices]:
+        """How many cells are missing, and the rows that hold something other than a number."""
+        return int(np.isnan(column.numbers).sum()) - len(column.strays), column.strays
 
 
 class Category(Value):
@@ -78,10 +82,10 @@ class Category(Value):
         rows = np.flatnonzero(places >= 0)
         inputs[rows, places[rows]] = 1
 
-    def gaps(self, column: Column) -> tuple[int, int]:
-        """How many cells are missing, and how many hold a category that training never saw."""
+    def gaps(self, column: Column) -> tuple[int, Indices]:
+        """How many cells are missing, and the rows that hold a category that training never saw."""
         places = self.places(column)
-        return int((places == -1).sum()), int((places == -2).sum())
+        return int((places == -1).sum()), np.flatnonzero(places == -2)
 
     def places(self, column: Column) -> Indices:
         """Each row's index among the categories: -1 if it is missing, -2 if it is unseen."""
@@ -93,7 +97,7 @@ class Category(Value):
 
         if column.texts is None:
             return np.array([*map(place, column.labels.names), -1], np.intp)[column.labels.codes]
-        return np.array([place(text) for text in column.tidy_texts], np.intp)[column.values]
+        return np.array([place(text) for text in column.tidy_texts], np.intp).take(column.values)
 
 
 Feature = Number | Category
@@ -117,6 +121,8 @@ class Axis:
 class Encoding(Value):
     features: tuple[Annotated[Feature, Field(discriminator="type")], ...] = ()
     image_shape: tuple[int, int, int] | None = None  # height, width, channels
+    centred_ink: bool = False  # the pictures were fitted and centred as MNIST's were, so new ones must be
+    pixel_columns: tuple[str, ...] = ()  # where the pictures came as a table
     columns: tuple[str, ...] = ()  # all those of the training table, to match a file with no header by position
     target_name: str
     classes: tuple[str, ...] = ()  # empty for regression
@@ -165,54 +171,66 @@ class Encoding(Value):
 
     def places_by_name(self, names: Sequence[str]) -> list[int]:
         """Where each feature is among these columns."""
-        places = [find_name(feature.name, names) for feature in self.features]
+        exact = {name: place for place, name in enumerate(names)}
+        places = [exact[f.name] if f.name in exact else find_name(f.name, names) for f in self.features]
         if absent := [feature.name for feature, place in zip(self.features, places, strict=True) if place is None]:
-            raise InputError(f"The model needs {listed(absent)}, but the columns are {listed(names)}.")
+            others = [name for place, name in enumerate(names) if place not in places]
+            hint = f" It does not use {listed(others)}." if others else ""
+            raise InputError(f"There is no column {listed(absent)}, which the model needs.{hint}")
         return [place for place in places if place is not None]
 
-    def places_by_position(self, width: int) -> list[int]:
-        """Where each feature is in a row like the training table's, with or without its target and unused columns."""
+    def row_layouts(self) -> list[list[str]]:
+        """What a row with no names may hold: the training table's columns, less perhaps the target or unused ones."""
         features = [feature.name for feature in self.features]
-        for names in (
-            features,
-            list(self.columns),
-            [name for name in self.columns if name != self.target_name],
-            [name for name in self.columns if name in (*features, self.target_name)],
-        ):
-            if len(names) == width:
-                return self.places_by_name(names)
-        raise InputError(f"The model needs {len(features)} values in each row, not {width}: {listed(features)}.")
+        used = {*features, self.target_name}
+        inputs = [name for name in self.columns if name != self.target_name]
+        return [features, list(self.columns), inputs, [name for name in self.columns if name in used]]
+
+    def places_by_position(self, width: int) -> list[int]:
+        """Where each feature is in a row of this many values."""
+        layouts = self.row_layouts()
+        if not (names := next((names for names in layouts if len(names) == width), None)):
+            raise InputError(
+                f"The model needs {len(layouts[0]):,} values in each row, not {width:,}: {listed(layouts[0])}."
+            )
+        return self.places_by_name(names)
 
     def _columns_of(self, rows: Any) -> list[Column]:
         if hasattr(rows, "columns"):  # a data frame
             rows = {name: list(rows[name]) for name in rows.columns}
-        if isinstance(rows, Mapping) and all(np.ndim(cells) == 1 for cells in rows.values()):
+        if isinstance(rows, Mapping) and rows and all(np.ndim(cells) == 1 for cells in rows.values()):
             rows = [dict(zip(rows, cells, strict=True)) for cells in zip(*rows.values(), strict=True)]
         if isinstance(rows, np.ndarray) and rows.dtype.kind in "iuf" and rows.ndim == 2:
             finite = np.where(np.isfinite(rows), rows, np.nan)
             return [Column("", finite[:, place]) for place in self.places_by_position(rows.shape[1])]
-        rows = [rows] if isinstance(rows, Mapping) or _is_cell(rows) else list(rows)
+        rows = [rows] if hasattr(rows, "keys") or _is_cell(rows) else list(rows)
         if rows and all(map(_is_cell, rows)):
             rows = [[cell] for cell in rows] if len(self.features) == 1 else [rows]
-        cells = [self._cells_of(row) for row in rows]
-        return [Column.of(f.name, (row[place] for row in cells)) for place, f in enumerate(self.features)]
-
-    def _cells_of(self, row: Any) -> list[object]:
-        if _is_cell(row):
-            raise InputError(f"Each row must be a list of values or a dict of them by name, not {row!r}.")
-        named = isinstance(row, Mapping)
-        places = self.places_by_name(list(map(str, row))) if named else self.places_by_position(len(row))
-        cells = list(row.values() if named else row)
-        return [cells[place] for place in places]
+        places_in = cache(
+            lambda keys: self.places_by_position(keys) if isinstance(keys, int) else self.places_by_name(keys)
+        )
+        picked = []
+        for row in rows:
+            if _is_cell(row):
+                raise InputError(f"Each row must be a list of values or a dict of them by name, not {row!r}.")
+            named = hasattr(row, "keys")
+            cells = [row[key] for key in row.keys()] if named else list(row)  # noqa: SIM118
+            picked.append([cells[place] for place in places_in(tuple(map(str, row.keys())) if named else len(cells))])
+        columns = [Column.of(f.name, (row[place] for row in picked)) for place, f in enumerate(self.features)]
+        return [replace(column, mark=typed_mark(column)) for column in columns]
 
 
 def find_name(name: str, names: Sequence[str]) -> int | None:
     """Its place among the names: as it is spelled, or else whatever the case, spaces and punctuation."""
-    for key in (str, label_key, lambda text: "".join(filter(str.isalnum, label_key(text))) or text):
+    for key in (str, label_key, name_key):
         wanted = key(name)
         if len(places := [place for place, other in enumerate(names) if key(other) == wanted]) == 1:
             return places[0]
     return None
+
+
+def name_key(name: str) -> str:
+    return "".join(filter(str.isalnum, label_key(name))) or name
 
 
 def listed(names: Sequence[str], most: int = 12) -> str:

@@ -1,55 +1,129 @@
-"""From a source to a data set."""
+"""From a source to a data set. Whatever is fitted here is fitted on training rows alone."""
 
-import csv
+from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
-from playground.data.built_in import BUILT_IN, path_of
-from playground.data.column import Column
-from playground.data.dataset import Dataset, Part, Progress, parts_of, split_rows
-from playground.data.encoding import Category, Encoding, Feature, Number, Scaling
-from playground.data.idx import read_idx
+from playground.data.albums import TEST, TRAIN, VALIDATION, Album
+from playground.data.checks import check
+from playground.data.column import Floats, Indices
+from playground.data.dataset import Dataset, Note, Part, Progress, Split, parts_of, split_rows, stage, unwatched
+from playground.data.encoding import Category, Encoding, Feature, Inputs, Number, Scaling
+from playground.data.handwriting import is_centred_ink
+from playground.data.preview import Preview, read_preview
+from playground.data.roles import Profile
+from playground.errors import InputError
 from playground.experiment import Data
-from playground.storage import read_bytes
+
+MAX_INPUTS = 50_000
+MAX_VALUES = 500_000_000  # rows × inputs
+FEWEST_TO_SPLIT = 20
+
+_MNIST_PARTS = (slice(55_000), slice(55_000, 60_000), slice(60_000, None))
 
 
 def load_dataset(data: Data, progress: Progress | None = None) -> Dataset:
-    path, title = path_of(data), path_of(data).name
-    if built_in := BUILT_IN.get(data.source):
-        data, title = built_in.completed(data), built_in.title
-    if data.source == "mnist":
-        x, y, u, v = (
-            read_idx(path / f"{p}-{k}-ubyte.gz") for p in ("train", "t10k") for k in ("images-idx3", "labels-idx1")
-        )
-        x, u, t = x.reshape(-1, 784).copy(), u.reshape(-1, 784).copy(), y.astype(np.float32)
-        encoding = Encoding(image_shape=(28, 28, 1), target_name="digit", classes=tuple("0123456789"))
-        return Dataset(
-            title, encoding, Part(x[:55000], t[:55000]), Part(x[55000:], t[55000:]), Part(u, v.astype(np.float32))
-        )
-    columns = [
-        Column.of(c[0], c[1:]) for c in zip(*csv.reader(read_bytes(path, 10**8).decode().splitlines()), strict=True)
-    ]
-    target = next((c for i, c in enumerate(columns, 1) if data.target in (i, c.name)), columns[-1])
-    classes = target.labels.names if len(target.strays) or len(target.labels.names) <= 10 else ()
-    split = split_rows(target.labels.codes if classes else np.zeros(len(target), np.intp), data)
-    used = [c for c in columns if c is not target and not (len(c.strays) and len(c.labels.names) > 50)]
-    features: list[Feature] = []
-    for column in used:
-        if len(column.strays) or column.name in data.categories:
-            features.append(Category(name=column.name, categories=column.labels.names))
-        else:
-            known = column.numbers[split[0]]
-            known = known[~np.isnan(known)]
-            features.append(
-                Number(name=column.name, median=float(np.median(known)), scaling=Scaling.fit(known, data.scale))
-            )
-    scaling = Scaling() if classes else Scaling.fit(target.numbers[split[0]], data.scale)
+    progress = progress or unwatched
+    preview = read_preview(data, stage(progress, 0, 0.8))
+    if preview.problem:
+        raise InputError(preview.problem)
+    dataset = (
+        _mnist(preview, preview.album)
+        if data.source == "mnist" and preview.album
+        else _prepared(preview, stage(progress, 0.8, 1))
+    )
+    progress(1.0)
+    return dataset
+
+
+def _mnist(preview: Preview, album: Album) -> Dataset:
+    inputs, targets = album.pixels.reshape(preview.rows, -1), album.labels.values.astype(np.float32)
     encoding = Encoding(
-        features=tuple(features),
-        columns=tuple(c.name for c in columns),
+        image_shape=preview.image_shape, centred_ink=True, target_name="digit", classes=tuple("0123456789")
+    )
+    train, validation, test = (Part(inputs[rows], targets[rows]) for rows in _MNIST_PARTS)
+    return Dataset(preview.title, encoding, train, validation, test)
+
+
+def _prepared(preview: Preview, progress: Progress) -> Dataset:
+    data, target, album, notes = preview.data, preview.target.column, preview.album, list(preview.notes)
+    classes = preview.classes
+    rows = np.flatnonzero(target.labels.codes >= 0 if classes else ~np.isnan(target.numbers))
+    usual = Data(source=data.source)
+    if len(rows) < FEWEST_TO_SPLIT and (data.validation, data.test) == (usual.validation, usual.test):
+        data = data.replace(validation=0, test=0)
+        notes.append(Note("no split", f"With fewer than {FEWEST_TO_SPLIT} rows, none is held back: all of them train."))
+    strata = target.labels.codes[rows] if classes else _bands(target.numbers[rows])
+    split = _split(rows, strata, album.parts[rows] if album else None, data)
+    training = np.flatnonzero(np.bincount(split[0]))  # in the file's order, which is quicker to gather
+    scaling = Scaling() if classes else Scaling.fit(target.name, target.numbers[training], data.scale)
+    encoding = Encoding(
+        columns=tuple(preview.table.names if preview.table else ()),
         target_name=target.name,
         classes=classes,
         target_scaling=scaling,
     )
+    if album:
+        centred = is_centred_ink(album.pixels[split[0][:200]])
+        names = tuple(profile.name for profile in preview.features)
+        encoding = encoding.replace(image_shape=preview.image_shape, centred_ink=centred, pixel_columns=names)
+        inputs: Inputs = album.pixels.reshape(preview.rows, -1)
+    else:
+        features = []
+        for index, profile in enumerate(preview.features):
+            progress(0.5 * index / len(preview.columns))
+            features.append(_fitted(profile, training, data))
+        encoding = encoding.replace(features=features)
+        _check_size(encoding, preview.rows)
+        inputs = encoding.encode_columns([profile.column for profile in preview.features])
+    progress(0.8)
     targets = target.labels.codes if classes else scaling.encode(target.numbers)
-    return Dataset(title, encoding, *parts_of(encoding.encode_columns(used), targets, split))
+    dataset = Dataset(preview.title, encoding, *parts_of(inputs, targets, split))
+    return replace(dataset, notes=(*notes, *check(dataset)))
+
+
+def _bands(targets: Floats) -> Indices:
+    """Up to ten bands of the target, from low to high, for the split to share out as it does classes."""
+    bands = min(10, 1 + len(targets) // 20)
+    edges = np.quantile(targets[:: 1 + len(targets) // 10_000], np.arange(1, bands) / bands, method="lower")
+    return edges.searchsorted(targets)
+
+
+def _split(rows: Indices, strata: Indices, given: NDArray[np.int8] | None, data: Data) -> Split:
+    """Pictures that came set aside for validation or testing stay so, and stand in for that share."""
+    if given is None:
+        given = np.full(len(rows), TRAIN, np.int8)
+    validation, test, free = rows[given == VALIDATION], rows[given == TEST], given == TRAIN
+    if not free.any():
+        raise InputError("There is nothing to train on: every picture is set aside for validation or testing.")
+    shares = data.replace(validation=0 if len(validation) else data.validation, test=0 if len(test) else data.test)
+    dealt = [rows[free][places] for places in split_rows(strata[free], shares)]
+    mix = np.random.RandomState(data.split_seed).permutation
+    return dealt[0], mix(validation) if len(validation) else dealt[1], mix(test) if len(test) else dealt[2]
+
+
+def _fitted(profile: Profile, training: Indices, data: Data) -> Feature:
+    if profile.type == "category":
+        labels = profile.column.labels
+        seen = np.flatnonzero(np.bincount(labels.codes[training] + 1)[1:])
+        return Category(name=profile.name, categories=tuple(labels.names[code] for code in seen))
+    known = profile.column.numbers[training]
+    if (gaps := np.isnan(known)).any():
+        known = known[~gaps]
+    scaling = Scaling.fit(profile.name, known, data.scale)
+    return Number(
+        name=profile.name, median=float(np.median(known, overwrite_input=True)) if len(known) else 0.0, scaling=scaling
+    )
+
+
+def _check_size(encoding: Encoding, rows: int) -> None:
+    (inputs,) = encoding.input_shape
+    if not inputs:
+        raise InputError("The features are empty in every training row.")
+    if inputs > MAX_INPUTS or inputs * rows > MAX_VALUES:
+        widest = max(encoding.features, key=lambda feature: feature.width)
+        raise InputError(
+            f"The table makes {inputs:,} inputs for each of {rows:,} rows; the limits are {MAX_INPUTS:,} inputs and "
+            f'{MAX_VALUES:,} values in all. "{widest.name}" alone takes {widest.width:,}.'
+        )

@@ -1,11 +1,39 @@
-"""A first network for data that we have never seen."""
+"""A first network, and a way to train it, that suit data we have never seen."""
 
+import math
+
+from playground.data.built_in import BUILT_IN
 from playground.data.dataset import Dataset
-from playground.experiment import Conv, Data, Dense, Experiment, MaxPool, Training
+from playground.experiment import Conv, Data, Dense, Dropout, Experiment, Layer, MaxPool, Training
 
 
 def starter_experiment(data: Data, dataset: Dataset) -> Experiment:
     if dataset.encoding.is_image:
-        layers = (Conv(filters=16), MaxPool(), Conv(filters=32), MaxPool())
-        return Experiment(title=dataset.title, data=data, layers=layers, training=Training(epochs=5))
-    return Experiment(title=dataset.title, data=data, layers=(Dense(units=64), Dense(units=32)))
+        layers, training = _for_pictures(dataset)
+    elif dataset.validation or dataset.test or not (len(dataset.train) < 20 or data.source in BUILT_IN):
+        layers, training = _for_table(dataset)
+    else:  # a handful of rows, to be fitted exactly
+        layers, training = [Dense(units=8, activation="tanh")], Training(learning_rate=0.03, epochs=500)
+    return Experiment(title=dataset.title, data=data, layers=tuple(layers), training=training)
+
+
+def _for_table(dataset: Dataset) -> tuple[list[Layer], Training]:
+    rows = len(dataset.train)
+    batch = 32 if rows < 20_000 else 128
+    layers: list[Layer] = [Dense(units=64), Dropout(rate=0.1), Dense(units=32)]
+    return layers, Training(batch_size=batch, epochs=_epochs(rows, batch, 3000, 10, 200), schedule="cosine")
+
+
+def _for_pictures(dataset: Dataset) -> tuple[list[Layer], Training]:
+    side, rows = min(dataset.encoding.input_shape[:2]), len(dataset.train)
+    layers: list[Layer] = []
+    while side >= 8 or not layers:
+        layers += [Conv(filters=min(16 << len(layers) // 2, 64)), MaxPool(size=min(side, 2))]
+        side //= 2
+    layers += [Dense(units=64), Dropout(rate=0.2)]
+    return layers, Training(batch_size=32, epochs=_epochs(rows, 32, 2000, 5, 60), schedule="one-cycle")
+
+
+def _epochs(rows: int, batch: int, steps: int, fewest: int, most: int) -> int:
+    """Enough for about this many steps."""
+    return min(most, max(fewest, 5 * round(steps / math.ceil(rows / batch) / 5)))

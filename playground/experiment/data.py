@@ -1,6 +1,6 @@
 """Which data an experiment uses, and how it is prepared."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from playground.experiment.settings import Setting, Text, Value
 from playground.experiment.training import MAX_SEED
@@ -61,6 +61,10 @@ class Data(Value):
 
     def with_type(self, column: str, kind: Literal["number", "category"]) -> Self:
         return self._listing(column, "numbers" if kind == "number" else "categories", "numbers", "categories")
+
+    def reread(self, **changes: Any) -> Self:
+        """With another sheet or header, the columns have other names, so the choices about them lapse."""
+        return self.replace(**changes, target=None, task="auto", use=(), ignore=(), numbers=(), categories=())
 
     def _listing(self, column: str, chosen: str | None, *keys: str) -> Self:
         """Put the column in the chosen list, and in no other of these."""

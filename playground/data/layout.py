@@ -1,0 +1,271 @@
+"""Finding the table among a file's rows: which row names the columns, and which rows are not data."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median_low
+from typing import Literal
+
+from playground.data.cells import MISSING, NO_NUMBER, is_date, is_number, tidy
+from playground.data.column import label_key
+from playground.data.encoding import name_key
+from playground.data.rows import COMMENT, Row
+from playground.errors import InputError
+
+MAX_COLUMNS = 20_000
+SUMMARY = re.compile(r"\s*(grand total|totals?|sum|summe|gesamt|mean|average)\b:?\s*$", re.IGNORECASE)
+
+_RULE = re.compile(r":?[-=+]{3,}:?")
+_SAMPLE_ROWS, _SAMPLE_CELLS = 300, 30_000
+
+
+@dataclass(frozen=True)
+class Layout:
+    header: Row | None
+    names: tuple[str, ...]  # one for each cell of a row; empty where the file gives none
+    first_line: int  # of the data
+    above: tuple[int, ...]  # the lines of titles, comments and units
+    reach: int  # how many cells of a row are ever filled
+    numeric: frozenset[int]  # the places of columns that hold numbers or dates
+
+    def body(self, rows: Iterable[Row], last_line: int, skipped: list[int], short: list[int]) -> Iterator[Row]:
+        """The rows of data, all of one width. Lists the lines that are not data, and those that were padded."""
+        width, previous = len(self.names), self.first_line
+        for row in rows:
+            line, cells = row
+            if line < self.first_line or not (first := next(filter(None, map(str.strip, cells)), "")):
+                continue
+            if (line > last_line - 10 and self._is_footer(row, first, line - previous > 1)) or self._is_aside(cells):
+                skipped.append(line)
+                continue
+            if len(cells) > width and any(map(str.strip, cells[self.reach :])):
+                raise InputError(
+                    f"line {line:,} has {len(cells):,} cells, but the table has {self.reach:,} columns. "
+                    "A value that holds the separator needs quotes around it."
+                )
+            if len(cells) < self.reach:
+                if any(_is_word(tidy(cells[place])) for place in self.numeric if place < len(cells)):
+                    raise InputError(f"line {line:,} has only {len(cells):,} of the table's {self.reach:,} cells.")
+                short.append(line)
+            previous = line
+            yield row if len(cells) == width else Row(line, cells[:width] + [""] * (width - len(cells)))
+
+    def _is_aside(self, cells: list[str]) -> bool:
+        """A comment, a ruled line, or the header over again, as where two files were joined."""
+        if self.header and tidy(cells[-1]) == self.header.cells[-1] and list(map(tidy, cells)) == self.header.cells:
+            return True
+        return _is_comment(cells, self.reach) or _is_rule(cells)
+
+    def _is_footer(self, row: Row, first: str, after_gap: bool) -> bool:
+        cells = [tidy(cell) for cell in row.cells]
+        filled = [place for place, cell in enumerate(cells) if cell]
+        if self.reach == 1 or not _is_word(tidy(first)):
+            return False
+        misplaced = filled[:1] and filled[0] in self.numeric
+        if SUMMARY.match(first):
+            return bool(misplaced or after_gap or first.lower() not in ("average", "mean")) and len(filled) > 1
+        return len(filled) == 1 and bool(misplaced or after_gap or (len(cells) == 1 and " " in first))
+
+
+def sample_of(rows: Iterable[Row]) -> list[Row]:
+    """The first rows that hold anything, with their cells tidied."""
+    sample, size = [], 0
+    for line, cells in rows:
+        if len(cells) > MAX_COLUMNS:
+            raise InputError(f"line {line:,} has {len(cells):,} columns; the limit is {MAX_COLUMNS:,}.")
+        if any(cells := [tidy(cell) for cell in cells]):
+            sample.append(Row(line, cells))
+            size += len(cells)
+        if len(sample) >= _SAMPLE_ROWS or (size > _SAMPLE_CELLS and len(sample) >= 30):
+            break
+    return sample
+
+
+def find_layout(sample: list[Row], has_header: bool | Literal["auto"], expected: Sequence[str] = ()) -> Layout:
+    """`expected` names the columns that the reader is looking for, where it knows any."""
+    if not sample:
+        raise InputError("it is empty.")
+    body = _Body(sample)
+    rows = [row for row in sample if not _is_comment(row.cells, body.width) and not _is_rule(row.cells)]
+    if rows and rows[0].cells[0].isdigit() and rows[0].cells[1:2] == [str(body.width - 1)] and body.is_odd(rows[0]):
+        rows = rows[1:]  # scikit-learn and TensorFlow start with the counts of rows and features, then class names
+    header = None if has_header is False else _named(sample, expected) or body.find_header(rows, not expected)
+    if has_header is True and not header:
+        header = next(filter(body.is_full, rows), None)
+    below = [row for row in rows if row.line > header.line] if header else rows
+    data = next((row for row in below if not body.is_preamble(row, header, has_header is False)), None)
+    if not data:
+        raise InputError("it has no rows of data.")
+    if not header and has_header is not False:
+        header = _commented_header([row for row in sample if row.line < data.line], body.width)
+    below = [row for row in below if row.line >= data.line]
+    width = Counter(len(row.cells) for row in below).most_common(1)[0][0]
+    reach = max(_reach(row.cells) for row in below if len(row.cells) <= width)
+    names = _names(header, below, reach) if header else []
+    reach = max(reach, _reach(names))
+    names = (names + [""] * width)[: max(width, reach)]
+    above = tuple(row.line for row in sample if row.line < data.line and not (header and row.line == header.line))
+    return Layout(header, tuple(names), data.line, above, reach, frozenset(body.numeric))
+
+
+class _Body:
+    """What rows of data look like here, judged by the later rows, which are past any title."""
+
+    def __init__(self, sample: list[Row]) -> None:
+        rows = [row.cells for row in sample if not _is_comment(row.cells, 0)] or [row.cells for row in sample]
+        later = rows[len(rows) // 2 :]
+        fullest = max(map(_filled, later))
+        later = [cells for cells in later if _filled(cells) > 1 or fullest == 1]
+        self.width = Counter(map(len, later)).most_common(1)[0][0]
+        self.filled = median_low(map(_filled, later))
+        self.numeric: list[int] = []
+        self.repeated: dict[int, Counter[str]] = {}  # columns of a few labels, with how often each comes
+        for place in range(self.width):
+            known = [cells[place] for cells in later if place < len(cells) and cells[place].casefold() not in NO_NUMBER]
+            if 2 * sum(map(_is_figure, known[:20])) > len(known[:20]):
+                self.numeric.append(place)
+            elif 2 * len(set(known)) <= len(known) > 0:
+                self.repeated[place] = Counter(label_key(cells[place]) for cells in rows if place < len(cells))
+
+    def is_full(self, row: Row) -> bool:
+        """Whether the row has enough cells to be more than a title. A header may leave its first one empty."""
+        filled = _filled(row.cells)
+        if filled == len(row.cells) > 1:
+            return 2 * filled >= self.filled
+        return 2 * filled > self.filled or (not row.cells[0] and filled == self.width - 1)
+
+    def is_odd(self, row: Row) -> bool:
+        """Whether the row has words where the others have numbers, or a label that no other row has."""
+        return any(self._oddities(row, self.numeric + list(self.repeated)))
+
+    def is_heading(self, row: Row) -> bool:
+        odd = self._oddities(row, self.numeric) or self._oddities(row, self.repeated)
+        labels = self._oddities(row, self.repeated)
+        return 2 * sum(odd) > len(odd) or (any(odd) and bool(labels) and all(labels))
+
+    def is_preamble(self, row: Row, header: Row | None, unnamed: bool) -> bool:
+        """Whether a row before the first row of data is a title or, below the header, a row of units."""
+        wordy = self._oddities(row, self.numeric)
+        if header:
+            return (
+                bool(wordy) and all(wordy) and all(self._oddities(row, self.repeated)) and self._are_units(row, wordy)
+            )
+        if unnamed and self.is_full(row) and len(row.cells) >= self.width:
+            return False
+        figures = any(place in self.numeric and _is_figure(cell) for place, cell in enumerate(row.cells))
+        return (not self.is_full(row) and (any(wordy) or not figures)) or (len(row.cells) < self.width and any(wordy))
+
+    def find_header(self, rows: list[Row], assumed: bool) -> Row | None:
+        """The row of names. With nothing to tell it from data, the first full row is one only if that is `assumed`."""
+        full = [row for row in rows if self.is_full(row)]
+        if not full or not (self.numeric or self.repeated):
+            return max(full[:10], key=lambda row: _filled(row.cells)) if full and assumed else None
+        if self._is_numbered(full[0], full[1:]):
+            return full[0]
+        lines = {row.line for row in rows}
+        candidates: list[Row] = []
+        data_rows = 0
+        for row in full:
+            if not self.is_heading(row):
+                if (data_rows := data_rows + (_filled(row.cells) >= self.filled)) > 10:
+                    break
+                continue
+            starts_afresh = not data_rows or row.line - 1 not in lines
+            is_title = len(row.cells) < self.width - 1 and row.line + 1 not in lines
+            if starts_afresh and not is_title and all(row.cells != other.cells for other in candidates):
+                candidates.append(row)
+        # A row of group names or units repeats itself, and details of the export are followed by a gap.
+        return max(candidates, key=lambda row: (len(set(row.cells) - {""}), row.line + 1 in lines), default=None)
+
+    def _oddities(self, row: Row, places: Iterable[int]) -> list[bool]:
+        cells = {place: row.cells[place] for place in places if place < len(row.cells)}
+        return [
+            self.repeated[place][label_key(cell)] < 2 if place in self.repeated else _is_word(cell)
+            for place, cell in cells.items()
+            if cell.casefold() not in NO_NUMBER
+        ]
+
+    def _are_units(self, row: Row, wordy: list[bool]) -> bool:
+        return len(wordy) > 1 or not any(cell for place, cell in enumerate(row.cells) if place not in self.numeric)
+
+    def _is_numbered(self, row: Row, others: list[Row]) -> bool:
+        """Whether the columns are named by counting, as in 0, 1, 2 or by years."""
+        numbers = [int(cell) for cell in row.cells if cell.isdecimal() and len(cell) < 10]
+        steps = {b - a for a, b in pairwise(numbers)}
+        if len(numbers) < max(3, len(self.numeric) - 1) or len(steps) > 1 or min(steps) < 1:
+            return False
+        fractions = any(re.fullmatch(r"-?\d*[.,]\d+", cell) for other in others[:20] for cell in other.cells)
+        counts = steps == {1} and (numbers[0] == 0 or numbers[0] > 1800)
+        return self.is_odd(row) or (counts and (fractions or len(numbers) > 5 or numbers[0] > 0))
+
+
+def _named(sample: list[Row], expected: Sequence[str]) -> Row | None:
+    """The row that holds the most of the expected names."""
+    wanted = {name_key(name) for name in expected if not is_number(name)}
+    best = max(sample[:50], key=lambda row: len(wanted & set(map(name_key, row.cells)))) if wanted else None
+    return best if best and 2 * len(wanted & set(map(name_key, best.cells))) > len(wanted) else None
+
+
+def _commented_header(above: list[Row], width: int) -> Row | None:
+    """Names in a comment just above the data, as NumPy writes them."""
+    if not above or not COMMENT.match(above[-1].cells[0]):
+        return None
+    cells = _uncommented(above[-1].cells)
+    return Row(above[-1].line, cells) if len(cells) == width and all(map(_is_word, cells)) else None
+
+
+def _names(header: Row, below: list[Row], reach: int) -> list[str]:
+    names = (
+        _uncommented(header.cells)
+        if header.cells[0].startswith("# ") and " of " not in header.cells[0]
+        else header.cells
+    )
+    if len(names) >= reach:
+        return names
+    if (
+        len(names) == reach - 1
+        and len({row.cells[0] for row in below}) == len(below)
+        and not any("." in row.cells[0] for row in below)
+    ):
+        return ["", *names]  # R leaves out the name of its row names
+    raise InputError(
+        f"line {header.line:,} names {len(names):,} columns, but line {below[0].line:,} has {reach:,}. "
+        "A value that holds the separator needs quotes around it."
+    )
+
+
+def _uncommented(cells: list[str]) -> list[str]:
+    first = cells[0].lstrip("#/% ")
+    return [first, *cells[1:]] if first else cells[1:]
+
+
+def _is_comment(cells: list[str], width: int) -> bool:
+    """Unlike a comment, "#" may name a column and "#ff0000" may fill one: the rest of the row tells."""
+    if not COMMENT.match(cells[0]) or cells[0].strip().casefold() in MISSING:
+        return False
+    if cells[0].lstrip().startswith("# ") and " of " not in cells[0][:8]:
+        return True
+    return len(cells) != width or 2 * _filled(cells) <= width if width else _filled(cells) == 1
+
+
+def _is_rule(cells: list[str]) -> bool:
+    first = cells[0].strip() or cells[len(cells) > 1].strip()
+    return bool(_RULE.fullmatch(first)) and all(_RULE.fullmatch(cell.strip()) for cell in cells if cell.strip())
+
+
+def _is_figure(cell: str) -> bool:
+    return is_number(cell, units=True) or is_date(cell)
+
+
+def _is_word(cell: str) -> bool:
+    return cell.casefold() not in NO_NUMBER and not _is_figure(cell)
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(map(bool, cells))
+
+
+def _reach(cells: list[str]) -> int:
+    return max((place for place, cell in enumerate(cells, 1) if cell), default=0)
