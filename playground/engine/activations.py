@@ -1,6 +1,7 @@
 """Activation functions, each with its slope right under it. z is the weighted sum and y the activation's value."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from playground.engine.compiler import Kernel
 from playground.engine.layer import Layer, Workspace
@@ -90,20 +91,26 @@ class Function:
         value: Callable[[Vector], Vector],
         slope: Callable[[Vector, Vector], Vector],
         never_falls: bool = True,
+        slope_needs_z: bool = False,
         density: float = 1.0,
     ) -> None:
         value, slope = inlined(value), inlined(slope)
 
-        def activate(y: Floats, z: Floats, count: int) -> None:
-            for i in range(0, count, LANES):
-                store(y, i, value(load(z, i)))
+        def activate(y: Floats, z: Floats, pitch: int, start: int, lines: int, length: int) -> None:
+            for line in range(lines):
+                for i in range(start + line * pitch, start + line * pitch + length, LANES):
+                    store(y, i, value(load(z, i)))
 
-        def activate_backward(dz: Floats, dy: Floats, z: Floats, y: Floats, count: int) -> None:
-            for i in range(0, count, LANES):
-                store(dz, i, load(dy, i) * slope(load(z, i), load(y, i)))
+        def activate_backward(
+            dz: Floats, dy: Floats, z: Floats, y: Floats, pitch: int, start: int, lines: int, length: int
+        ) -> None:
+            for line in range(lines):
+                for i in range(start + line * pitch, start + line * pitch + length, LANES):
+                    store(dz, i, load(dy, i) * slope(load(z, i), load(y, i)))
 
         self.forward, self.backward = Kernel(activate, value.__name__), Kernel(activate_backward, value.__name__)
         self.never_falls = never_falls  # so the largest z in a pool's window gives the largest y
+        self.slope_needs_z = slope_needs_z
         self.density = density
 
 
@@ -112,28 +119,26 @@ FUNCTIONS = {
     "leaky-relu": Function(leaky_relu, leaky_relu_slope),
     "sigmoid": Function(sigmoid, sigmoid_slope),
     "tanh": Function(tanh, tanh_slope),
-    "softplus": Function(softplus, softplus_slope),
-    "gelu": Function(gelu, gelu_slope, never_falls=False),
-    "sine": Function(sine, sine_slope, never_falls=False),
+    "softplus": Function(softplus, softplus_slope, slope_needs_z=True),
+    "gelu": Function(gelu, gelu_slope, never_falls=False, slope_needs_z=True),
+    "sine": Function(sine, sine_slope, never_falls=False, slope_needs_z=True),
 }
 
 
 class Activation(Layer):
-    def __init__(self, space: Workspace, x: Values, name: str) -> None:
-        self.x, self.y = x, space.values_like(x)
+    def __init__(self, space: Workspace, x: Values, name: str, keep_z: bool) -> None:
         self._function = FUNCTIONS[name]
+        self.x, self.y = x, space.values_like(x) if keep_z or self._function.slope_needs_z else replace(x)
         self.y.density = self._function.density
 
     def forward(self, plan: Plan) -> None:
         z, y = self.x, self.y
-        plan.by_rows(lambda rows: [self._function.forward(y.at(rows), z.at(rows), rows.size * z.size)])
+        plan.by_numbers(lambda block: [self._function.forward(y.data, z.data, z.size, *z.area(block))])
 
     def backward(self, plan: Plan, update: Update) -> None:
         z, y, kernel = self.x, self.y, self._function.backward
         z.gradient_density = y.gradient_density * self._function.density
-        plan.by_rows(
-            lambda rows: [kernel(z.gradient_at(rows), y.gradient_at(rows), z.at(rows), y.at(rows), rows.size * z.size)]
-        )
+        plan.by_numbers(lambda block: [kernel(z.gradient, y.gradient, z.data, y.data, z.size, *z.area(block))])
 
 
 @Kernel

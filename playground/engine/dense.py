@@ -1,115 +1,155 @@
 """The dense layer: weighted sums over all of x."""
 
+import math
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from playground.engine.compiler import Call
 from playground.engine.layer import Layer, Workspace
 from playground.engine.memory import SCRATCH, Values, grid, round_up, row_pitch
-from playground.engine.moves import add_rows, transpose
-from playground.engine.optimisers import Destination, Update
-from playground.engine.parameters import Slot
-from playground.engine.plan import Plan, Rows, Task, pieces, split
-from playground.engine.products import (
-    WIDEST_STRIP,
-    dot_products,
-    gathered,
-    scattered,
-    skipping_cycles,
-    tiled,
-    tiled_cycles,
-)
+from playground.engine.moves import add_rows, transpose, warm
+from playground.engine.optimisers import Update
+from playground.engine.parameters import PANEL, panels
+from playground.engine.plan import Block, Plan, Rows, Task, cut, pieces, split
+from playground.engine.pointers import Floats
+from playground.engine.products import dot_products, gathered, scattered, skipping_cycles, tiled, tiled_cycles
 from playground.engine.state import ONE
 from playground.engine.vectors import BITS, LANES
-from playground.engine.weighted import CACHED_WEIGHTS, WeightedSums
+from playground.engine.weighted import CACHED_WEIGHTS, Panel, WeightedSums
 from playground.experiment import Shape
-
-PANEL = WIDEST_STRIP * LANES
 
 
 class DenseLayer(WeightedSums):
+    """A small layer is shared out among threads by rows. A large one goes by panels, so that its weights stay put."""
+
     def __init__(self, space: Workspace, x: Values, index: int, shape: Shape) -> None:
         super().__init__(space, x, index, shape, origins=grid(), patch=grid((x.pixels, x.pitch)))
+        memory = space.memory
         self._gapless = x.pixels == 1 or x.pitch == x.channels
-        self._large = self._inputs * self._units > CACHED_WEIGHTS
-        if space.training:  # room for BITS rows of xᵀ
-            self._scratch, self._scratch_pitch = space.scratch, row_pitch(space.rows)
-            self._scratch_rows = space.memory.offsets((BITS, self._scratch_pitch))
-            self._x_rows = space.memory.table(np.minimum(np.arange(round_up(space.rows)), space.rows - 1) * x.size)
+        self._large = self._inputs * self._units > CACHED_WEIGHTS and self._units > LANES
+        # Each group of panels has its x. Fetching the network's input twice is quicker than passing it between cores.
+        groups = _groups(len(self._panels), space.threads if self._large else 1)
+        self.fetches_input = index == 0 and len(groups) > 1
+        self._groups = [
+            (
+                memory.floats(space.rows * x.size) if self.fetches_input and first else x.data,
+                self._panels[first:][:count],
+            )
+            for first, count in groups
+        ]
+        self._scratch, self._zeros = space.scratch, memory.floats(PANEL)
+        self._scratch_rows = memory.offsets((PANEL, PANEL))  # for a square of Wᵀ
+        self._column_pitch = row_pitch(space.rows)  # for BITS rows of xᵀ
+        self._column_rows = memory.offsets((BITS, self._column_pitch))
+        self._x_rows = memory.table(np.minimum(np.arange(round_up(space.rows)), space.rows - 1) * x.size)
 
     def forward(self, plan: Plan) -> None:
         size = plan.rows, self._inputs, self._units
         skipping = self._gapless and skipping_cycles(*size, self.x.density) < tiled_cycles(*size)
-        sums = self._sums_of_nonzero if skipping else self._sums
-        if self._large and self._units > PANEL // 2 and plan.threads > 1:
-            # Shared out by units, so that each thread reads only some of the weights, and by rows if need be.
-            panels = list(pieces(self._units, PANEL, LANES))
-            slices = plan.cut(1 if len(panels) % plan.threads == 0 else plan.threads)
-            plan.side_by_side(list(sums(rows, *units)) for units in panels for rows in slices)
-        else:
-            plan.by_rows(lambda rows: sums(rows, 0, self._units))
+        groups = {group[0].first: (x, group) for x, group in self._groups}
 
-    def _sums_of_nonzero(self, rows: Rows, first: int, units: int) -> Iterator[Call]:
-        y, x, weights = self.y.at(rows) + first, (self.x.at(rows), self.x.size), (self._weights + first, self._pitch)
-        return gathered(y, self._y_rows, self._bias + first, *x, *weights, rows.size, self._inputs, units)
+        def sums(block: Block) -> Iterator[Call]:
+            rows, (x, group) = block.rows, groups[block.first]
+            x += rows.start * self.x.size
+            if self.fetches_input:
+                yield plan.fetch(x, rows)
+            elif len(groups) > 1:
+                yield warm(x, rows.size * self.x.size)
+            for panel in group:
+                yield from (self._sums_of_nonzero if skipping else self._sums)(x, rows, panel)
+
+        if self._large and self._units > PANEL // 2:
+            spans = [(first, sum(panel.units for panel in group)) for first, (_, group) in groups.items()]
+            plan.by_blocks(_blocks(plan, spans), sums)
+        else:
+            plan.by_rows(lambda rows: sums(Block(rows)))
+
+    def _sums_of_nonzero(self, x: Floats, rows: Rows, panel: Panel) -> Iterator[Call]:
+        y, size = (self.y.at(rows) + panel.first, self._y_rows), (rows.size, self._inputs, panel.units)
+        return gathered(*y, self._bias + panel.first, x, self.x.size, panel.weights, panel.pitch, *size)
 
     def backward(self, plan: Plan, update: Update) -> None:
-        if self.x.gradient:
-            self._plan_input_gradient(plan)
-        plan.last += self._weight_updates(plan, update)
-        if self._bias_slot:
-            plan.last.append(_bias_update(self._bias_slot, self.y, plan, update))
+        if self.x.gradient and self._large:
+            sources = panels(self._places)
+            spans = [
+                (sources[i][0], sum(n for _, n in sources[i:][:count]))
+                for i, count in _groups(len(sources), plan.threads)
+            ]
+            plan.by_blocks(_blocks(plan, spans), partial(self._input_gradient, plan))
+        elif self.x.gradient:
+            plan.by_rows(lambda rows: self._input_gradient(plan, Block(rows)))
+        plan.at_end(self._updates(plan, update))
 
-    def _plan_input_gradient(self, plan: Plan) -> None:
-        def pass_back(rows: Rows, first: int, places: int) -> Iterator[Call]:
-            return self._pass_back(plan, rows, self.x.gradient_at(rows) + first, self._zeros, first, places)
+    def _input_gradient(self, plan: Plan, block: Block) -> Iterator[Call]:
+        rows, flipped = block.rows, (self._scratch, PANEL)
+        if block.columns and plan.threads > 1:
+            yield warm(self.y.gradient_at(rows), rows.size * self.y.size)
+        for offset, places in pieces(block.columns or self._places, PANEL, LANES):
+            dx = self.x.gradient_at(rows) + (block.first + offset)
+            for panel in self._panels:
+                yield self._flip(self._scratch, self._scratch_rows, panel, block.first + offset, places)
+                base = None if panel.first else self._zeros
+                yield from self._pass_back(plan, rows, dx, base, *flipped, panel.first, panel.units, places)
 
-        if self._large and self._units > LANES:
-            (everything,) = plan.cut(1)
-            blocks = split(self._places, round_up(-(-self._places // PANEL), plan.threads), LANES)
-            plan.side_by_side([self._flip(*places), *pass_back(everything, *places)] for places in blocks)
-        else:
-            plan.first += ([self._flip(*places)] for places in pieces(self._places, CACHED_WEIGHTS // LANES, LANES))
-            plan.by_rows(lambda rows: pass_back(rows, 0, self._places))
-
-    def _weight_updates(self, plan: Plan, update: Update) -> Iterator[Task]:
-        """W is updated a block of rows at a time, while their gradient is still in the cache."""
+    def _updates(self, plan: Plan, update: Update) -> Iterator[Task]:
+        """W is updated a few rows at a time, while their gradient is still in the cache."""
         rows, inputs, units, density = plan.rows, self._inputs, self._units, self.x.density
-        cycles = {self._tiled_gradient: tiled_cycles(inputs, rows, units)}
+        cycles = {"tile": tiled_cycles(inputs, rows, units)}
         if self._gapless:
-            cycles[self._scattered_gradient] = skipping_cycles(rows, inputs, units, density, scattering=True)
-        if self._gapless and BITS * self._scratch_pitch <= SCRATCH:
-            cycles[self._gathered_gradient] = skipping_cycles(inputs, rows, units, density) + inputs * rows / 4
-        gradient = min(cycles, key=cycles.__getitem__)
-        tiling = gradient == self._tiled_gradient
-        in_one_sum = tiling or (rows == 1 and gradient == self._scattered_gradient)
+            cycles["scatter"] = skipping_cycles(rows, inputs, units, density, scattering=True)
+        if self._gapless and BITS * self._column_pitch <= SCRATCH:
+            cycles["gather"] = skipping_cycles(inputs, rows, units, density) + inputs * rows / 4
+        way = min(cycles, key=cycles.__getitem__)
 
-        unit = 8 if tiling else BITS
-        most = max(round_up(CACHED_WEIGHTS // self._pitch, unit), 48)
-        if plan.threads > 1 and inputs * units > CACHED_WEIGHTS // 8:
-            most = min(most, -(-inputs // plan.threads))
-        for first, count in pieces(inputs, round_up(most, unit), unit):
-            start = self._slot.start + first * self._pitch
-            to = update.of(start, count * self._pitch, penalise=True, in_one_sum=in_one_sum)
-            yield [*gradient(to, rows, first, count), *to.finish]
+        unit, shares = 8 if way == "tile" else BITS, max(1, plan.threads // len(self._groups))
+        most = BITS if way == "gather" else CACHED_WEIGHTS // 2 // self._panels[0].pitch
+        if inputs * units > CACHED_WEIGHTS // 8:
+            most = min(most, -(-inputs // shares))
+        for x, group in self._groups:
+            for first, count in pieces(inputs, round_up(most, unit), unit):
+                task = list(self._update_rows(way, update, x, group, rows, first, count))
+                if first == 0 and self._bias_start is not None:
+                    width = sum(panel.units for panel in group)
+                    task += _update_bias(update, self._bias_start, self.y, rows, group[0].first, width)
+                yield task
 
-    # Three ways to add xᵀ dy to some rows of dW.
+    def _update_rows(
+        self, way: str, update: Update, x: Floats, group: list[Panel], rows: int, first: int, count: int
+    ) -> Iterator[Call]:
+        """dW = xᵀ dy, in one of three ways, for `count` inputs."""
+        if way == "gather":
+            yield transpose(self._scratch, self._column_rows, x + first, self._x_rows, rows, count)
+        for panel in group:
+            in_one_sum = way == "tile" or (way == "scatter" and rows == 1)
+            to = update.of(panel.start + first * panel.pitch, count * panel.pitch, penalise=True, in_one_sum=in_one_sum)
+            dy = self.y.gradient + panel.first
+            if way == "tile":
+                flipped_x, size = (x, self._taps + first, self._patches), (count, rows, panel.units)
+                yield from tiled(to.sums, panel.rows, None, to.scale, *flipped_x, dy, self.y.size, *size)
+            elif way == "gather":
+                columns, size = (self._scratch, self._column_pitch), (count, rows, panel.units)
+                yield from gathered(to.sums, panel.rows, None, *columns, dy, self.y.size, *size)
+            else:
+                size = rows, count, panel.units
+                yield from scattered(to.sums, panel.pitch, to.scale, x + first, self.x.size, dy, self._y_rows, *size)
+            yield from to.finish
 
-    def _tiled_gradient(self, to: Destination, rows: int, first: int, count: int) -> Iterator[Call]:
-        flipped_x, dy = (self.x.data, self._taps + first, self._patches), (self.y.gradient, self.y.size)
-        return tiled(to.sums, self._weight_rows, None, to.scale, *flipped_x, *dy, count, rows, self._units)
 
-    def _scattered_gradient(self, to: Destination, rows: int, first: int, count: int) -> Iterator[Call]:
-        x, dy = (self.x.data + first, self.x.size), (self.y.gradient, self._y_rows)
-        return scattered(to.sums, self._pitch, to.scale, *x, *dy, rows, count, self._units)
+def _groups(count: int, threads: int) -> list[tuple[int, int]]:
+    """Which panels go together: equal shares if the threads allow, and otherwise one each."""
+    return list(split(count, threads if count % threads == 0 else count))
 
-    def _gathered_gradient(self, to: Destination, rows: int, first: int, count: int) -> Iterator[Call]:
-        flipped_x, dy = (self._scratch, self._scratch_pitch), (self.y.gradient, self.y.size)
-        for start, size in pieces(count, BITS, BITS):
-            yield transpose(self._scratch, self._scratch_rows, self.x.data + (first + start), self._x_rows, rows, size)
-            sums = to.sums + start * self._pitch
-            yield from gathered(sums, self._weight_rows, None, *flipped_x, *dy, size, rows, self._units)
+
+def _blocks(plan: Plan, spans: list[tuple[int, int]]) -> list[Block]:
+    slices = cut(plan.rows, plan.threads // math.gcd(plan.threads, len(spans)))
+    return [Block(rows, *span) for span in spans for rows in slices]
+
+
+def _update_bias(update: Update, start: int, y: Values, rows: int, first: int, units: int) -> Task:
+    to = update.of(start + first, units, in_one_sum=True)
+    return [add_rows(to.sums, to.scale, y.gradient + first, y.size, rows, units), *to.finish]
 
 
 class NarrowLayer(Layer):
@@ -118,10 +158,9 @@ class NarrowLayer(Layer):
     def __init__(self, space: Workspace, x: Values, index: int, shape: Shape) -> None:
         memory, parameters = space.memory, space.parameters
         self.x, self.y = x, space.values(shape, with_gradient=True)
-        self._slot, self._bias_slot = parameters.slots[f"{index}.weight"], parameters.slots.get(f"{index}.bias")
-        self._inputs, self._units = self._slot.shape
-        self._weights = parameters.address + self._slot.start
-        self._bias = parameters.address + self._bias_slot.start if self._bias_slot else memory.floats(self._units)
+        (self._slot,) = parameters.slots(index, "weight")
+        self._inputs, self._units, self._weights = self._slot.columns, shape[0], parameters.address + self._slot.start
+        self._bias_start, self._bias = space.bias(index, self._units)
         self._one, self._zeros = space.state.dials_address + ONE, memory.floats(x.size)
         self._x_rows, self._y_rows = (memory.offsets((space.rows, values.size)) for values in (x, self.y))
         self._weight_rows, self._counting = (memory.offsets((self._units, apart)) for apart in (self._slot.pitch, 1))
@@ -144,15 +183,16 @@ class NarrowLayer(Layer):
 
         if x.gradient:
             plan.by_rows(pass_back)
-        for first, count in split(self._inputs, plan.threads, LANES):
-            to = update.of(self._slot.start + first, count, penalise=True, in_one_sum=True, lines=(self._units, pitch))
-            flipped_dy, size = (y.gradient, self._counting, self._y_rows), (self._units, plan.rows, count)
-            calls = tiled(to.sums, self._weight_rows, None, to.scale, *flipped_dy, x.data + first, x.size, *size)
-            plan.last.append([*calls, *to.finish])
-        if self._bias_slot:
-            plan.last.append(_bias_update(self._bias_slot, y, plan, update))
+        plan.at_end(self._update(plan.rows, update, *span) for span in split(self._inputs, plan.threads, LANES))
+        if self._bias_start is not None:
+            plan.at_end([_update_bias(update, self._bias_start, y, plan.rows, 0, self._units)])
 
-
-def _bias_update(slot: Slot, y: Values, plan: Plan, update: Update) -> Task:
-    to = update.of(slot.start, y.channels, in_one_sum=True)
-    return [add_rows(to.sums, to.scale, y.gradient, y.size, plan.rows, y.channels), *to.finish]
+    def _update(self, rows: int, update: Update, first: int, count: int) -> Task:
+        """dWᵀ = dyᵀ x, for `count` inputs."""
+        lines = self._units, self._slot.pitch
+        to = update.of(self._slot.start + first, count, penalise=True, in_one_sum=True, lines=lines)
+        flipped_dy, x = (self.y.gradient, self._counting, self._y_rows), (self.x.data + first, self.x.size)
+        return [
+            *tiled(to.sums, self._weight_rows, None, to.scale, *flipped_dy, *x, self._units, rows, count),
+            *to.finish,
+        ]

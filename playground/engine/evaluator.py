@@ -10,7 +10,7 @@ import numpy as np
 
 from playground.engine.batches import deliver
 from playground.engine.checkpoint import Arrays
-from playground.engine.feed import Feed
+from playground.engine.feed import Feed, Programs
 from playground.engine.network import Network
 from playground.engine.parameters import Parameters
 from playground.engine.plan import Plan, Program
@@ -18,8 +18,6 @@ from playground.engine.pointers import Floats
 from playground.engine.state import BATCH, BATCH_START, POSITION, SMOOTHING
 from playground.engine.workload import MOST_ROWS, Workload
 from playground.experiment import Blueprint
-
-Programs = tuple[Program, Program, Program]
 
 
 class Evaluator:
@@ -68,7 +66,14 @@ class Evaluator:
         clock[BATCH], clock[BATCH_START], clock[POSITION] = batch, 0, 0
         batches = -(-len(feed) // batch)
         for done in range(0, batches, 64):  # Python, and with it Ctrl-C, gets a turn now and then
-            feed.run(self.network, programs, shuffling=False, steps=batches - done, chunks=64)
+            feed.run(
+                self.network,
+                programs,
+                shuffling=False,
+                steps=batches - done,
+                threads=self.network.work.threads,
+                chunks=64,
+            )
 
 
 def predict(blueprint: Blueprint, weights: Arrays, inputs: np.ndarray) -> np.ndarray:

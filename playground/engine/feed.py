@@ -5,12 +5,15 @@ import math
 import numpy as np
 
 from playground.engine.batches import FETCH, run_batches
+from playground.engine.compiler import Call
 from playground.engine.network import Network
-from playground.engine.plan import Plan, Program
+from playground.engine.plan import Plan, Program, Rows
 from playground.engine.pointers import Floats, Offsets
-from playground.engine.state import CHUNK, ROWS
+from playground.engine.state import CHUNK, CHUNKS_DONE, ROWS
 from playground.engine.threads import team
 from playground.experiment import Task
+
+Programs = tuple[Program, Program, Program]  # for a chunk within a batch, the end of a batch, and that of a short one
 
 
 class Feed:
@@ -33,23 +36,19 @@ class Feed:
         return float(np.mean(self.inputs[:: max(1, len(self) // 100)] != 0))
 
     def new_plan(self, network: Network, rows: int) -> Plan:
-        """A plan that starts by fetching the next rows."""
-        fetch = FETCH[self.inputs.dtype]
-        x, width, clock = network.input, self.inputs.shape[1], network.state.clock_address
-        data = self.inputs.ctypes.data, Floats.to(self.targets), Offsets.to(self.order)
-        plan = network.new_plan(rows)
-        plan.by_rows(
-            lambda rows: [
-                fetch(x.at(rows), x.size, network.targets + rows.start, *data, clock, rows.start, rows.size, width)
-            ]
-        )
-        return plan
+        data = self.inputs.ctypes.data, Floats.to(self.targets), Offsets.to(self.order), network.state.clock_address
 
-    def run(
-        self, network: Network, programs: tuple[Program, Program, Program], shuffling: bool, steps: int, chunks: int
-    ) -> None:
+        def fetch(x: Floats, rows: Rows) -> Call:
+            place = x, network.input.size, network.targets + rows.start
+            return FETCH[self.inputs.dtype](*place, *data, rows.start, rows.size, self.inputs.shape[1])
+
+        return network.new_plan(rows, fetch)
+
+    def run(self, network: Network, programs: Programs, shuffling: bool, steps: int, threads: int, chunks: int) -> int:
+        """Go on from where the network's clock stands. Returns the number of chunks done."""
         state, (chunk, batch, short_batch) = network.state, (program.address for program in programs)
         state.clock[ROWS], state.clock[CHUNK] = len(self), network.work.rows
         start = state.clock_address, state.dials_address, Offsets.to(self.order), shuffling
-        with team(network.work.threads) as board:
+        with team(min(threads, network.work.threads)) as board:
             run_batches.run(*start, chunk, batch, short_batch, board, steps, chunks)
+        return int(state.clock[CHUNKS_DONE])

@@ -1,7 +1,7 @@
 """What every layer of the engine is made from."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from playground.engine.memory import Memory, Values
 from playground.engine.optimisers import Update
@@ -21,14 +21,23 @@ class Workspace:
     state: State
     rows: int  # the most that go through at once
     slices: int  # the most that they are cut into
+    threads: int
     training: bool
     scratch: Floats  # SCRATCH floats that are the running thread's own, and last for one task
 
     def values(self, shape: Shape, with_gradient: bool, pitch: int | None = None) -> Values:
         return Values.create(self.memory, self.rows, shape, pitch, with_gradient and self.training)
 
+    def bias(self, layer: int, units: int) -> tuple[int | None, Floats]:
+        """Its place among the parameters and its address, or else None and some zeros."""
+        slots = self.parameters.slots(layer, "bias")
+        return (
+            (slots[0].start, self.parameters.address + slots[0].start) if slots else (None, self.memory.floats(units))
+        )
+
     def values_like(self, x: Values) -> Values:
-        return self.values(x.shape, bool(x.gradient), x.pitch)
+        """For a layer that works number by number, and so can turn y's gradient into x's where it lies."""
+        return replace(self.values(x.shape, with_gradient=False, pitch=x.pitch), gradient=x.gradient)
 
 
 class Layer(ABC):
@@ -36,6 +45,7 @@ class Layer(ABC):
 
     x: Values
     y: Values
+    fetches_input = False  # as the first layer, it gets the rows of the batch for itself
 
     @abstractmethod
     def forward(self, plan: Plan) -> None:

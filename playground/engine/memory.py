@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from playground.engine.plan import Rows
+from playground.engine.plan import Block, Rows
 from playground.engine.pointers import Floats, Offsets
 from playground.engine.vectors import BITS, LANES
 from playground.experiment import Shape
@@ -96,6 +96,15 @@ class Values:
 
     def gradient_at(self, rows: Rows) -> Floats:
         return self.gradient + rows.start * self.size
+
+    def area(self, block: Block) -> tuple[int, int, int]:
+        """The offset of a block, and the number and length of the lines that make it up. They lie `size` apart."""
+        start = block.rows.start * self.size + block.first
+        return (
+            (start, 1, block.rows.size * self.size)
+            if block.columns is None
+            else (start, block.rows.size, block.columns)
+        )
 
     def read(self, rows: int) -> np.ndarray:
         """A copy of the first rows, without the gaps."""

@@ -2,17 +2,24 @@
 
 from playground.engine.compiler import Kernel
 from playground.engine.layer import Layer, Workspace
-from playground.engine.memory import Values, grid, round_up
+from playground.engine.memory import CACHE_LINE, Values, grid, round_up
 from playground.engine.optimisers import Update
 from playground.engine.plan import Plan
 from playground.engine.pointers import Floats, Offsets
-from playground.engine.vectors import LANES, load, spread, store, store_first, transpose_square
+from playground.engine.vectors import LANES, load, prefetch, spread, store, store_first, transpose_square
 
 
 @Kernel
 def clear(out: Floats, count: int) -> None:
     for i in range(0, count, LANES):
         store(out, i, spread(0))
+
+
+@Kernel
+def warm(x: Floats, count: int) -> None:
+    """Draw what another core has just written into this one's cache. In order, that is many times quicker."""
+    for i in range(0, count, CACHE_LINE):
+        prefetch(x, i)
 
 
 @Kernel

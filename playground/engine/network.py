@@ -1,6 +1,6 @@
 """A blueprint as layers with buffers, and the plan of one pass through them: forward, loss, backward."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from playground.engine.activations import FUNCTIONS, Activation, Softmax
 from playground.engine.compiler import Call
@@ -33,14 +33,16 @@ class Network:
         self._scratch = self.memory.array(work.threads * 2 * SCRATCH).reshape(work.threads, -1)
         self.gradient_scratch = Floats.to(self._scratch)
         spare = self.gradient_scratch + SCRATCH
-        self._space = Workspace(self.memory, parameters, self.state, work.rows, work.slices, training, spare)
+        self._space = Workspace(
+            self.memory, parameters, self.state, work.rows, work.slices, work.threads, training, spare
+        )
         shape = blueprint.task.input_shape
         self.input = self._space.values(shape, with_gradient=False, pitch=shape[-1] if len(shape) > 1 else None)
         self.input.density = density
         self.layers: list[Layer] = []
         self._stack_layers()
         self.logits = self.output
-        self._activate(blueprint.output_activation)
+        self._activate(blueprint.output_activation, keep_z=True)
 
         self.targets = self.memory.floats(work.rows)
         self.costs, self.marks = self.memory.array(work.rows, "float64"), self.memory.array(work.rows, "float64")
@@ -64,11 +66,11 @@ class Network:
                 waiting = getattr(placed.layer, "activation", "linear")
             self._stack(index, placed)
 
-    def _activate(self, name: str) -> None:
+    def _activate(self, name: str, keep_z: bool = False) -> None:
         if name == "softmax":
             self.layers.append(Softmax(self._space, self.output))
         elif name != "linear":
-            self.layers.append(Activation(self._space, self.output, name))
+            self.layers.append(Activation(self._space, self.output, name, keep_z))
 
     def _stack(self, index: int, placed: Placed) -> None:
         space, layer, shape, add = self._space, placed.layer, placed.output_shape, self.layers.append
@@ -76,7 +78,7 @@ class Network:
             add(Respace.widened(space, self.output))
         match layer:
             case Dense():
-                kind = NarrowLayer if space.parameters.slots[f"{index}.weight"].flipped else DenseLayer
+                kind = NarrowLayer if space.parameters.slots(index, "weight")[0].flipped else DenseLayer
                 add(kind(space, self.output, index, shape))
             case Conv():
                 vertical, horizontal = map(layer.border, placed.input_shape[:2])
@@ -95,12 +97,14 @@ class Network:
             case _:
                 add(AveragePooling(space, self.output, shape, *placed.input_shape[:2]))
 
-    def new_plan(self, rows: int) -> Plan:
+    def new_plan(self, rows: int, fetch: Callable[[Floats, Rows], Call]) -> Plan:
         if not 0 < rows <= self.work.rows:
             raise ValueError(f"This network has room for {self.work.rows} rows, not {rows}.")
-        return Plan(rows, self.work.slices, self._scratch)
+        return Plan(rows, self.work.slices, self._scratch, fetch)
 
     def forward(self, plan: Plan) -> None:
+        if not self.layers[0].fetches_input:
+            plan.by_rows(lambda rows: [plan.fetch(self.input.at(rows), rows)])
         for layer in self.layers:
             layer.forward(plan)
 

@@ -103,7 +103,7 @@ class NormalisationLayer(Layer):
     def __init__(self, space: Workspace, x: Values, index: int) -> None:
         self.x, self.y = x, space.values(x.shape, with_gradient=True, pitch=x.pitch)
         self._training = space.training
-        self._starts = {n: space.parameters.slots[f"{index}.{n}"].start for n in ("scale", "shift", "mean", "variance")}
+        self._starts = {n: space.parameters.slots(index, n)[0].start for n in ("scale", "shift", "mean", "variance")}
         self._scales, self._shifts, means, variances = (space.parameters.address + at for at in self._starts.values())
         self._running = means, variances
         self._measured = space.memory.floats(x.pitch), space.memory.floats(x.pitch)
@@ -126,9 +126,7 @@ class NormalisationLayer(Layer):
                     measure(self._parts + rows.number * 3 * x.pitch, x.at(rows), x.pitch, rows.size * x.pixels)
                 ]
             )
-            plan.side_by_side(
-                [[combine(*statistics, *self._running, self._parts, len(plan.slices), x.pitch, x.channels)]]
-            )
+            plan.alone(combine(*statistics, *self._running, self._parts, len(plan.slices), x.pitch, x.channels))
         plan.by_rows(
             lambda rows: [
                 normalise(y.at(rows), x.at(rows), *statistics, self._scales, self._shifts, *self._extent(rows))
@@ -143,7 +141,7 @@ class NormalisationLayer(Layer):
                 measure_gradient(parts + rows.number * apart, dy(rows), x.at(rows), *statistics, *self._extent(rows))
             ]
         )
-        plan.side_by_side([[drain(self._sums, parts, apart, len(plan.slices), apart)]])
+        plan.alone(drain(self._sums, parts, apart, len(plan.slices), apart))
         if x.gradient:
             shared = *statistics, self._scales, self._sums, plan.rows * x.pixels
             plan.by_rows(
@@ -153,4 +151,4 @@ class NormalisationLayer(Layer):
             )
         for name, sums in [("shift", self._sums), ("scale", self._sums + x.pitch)]:
             to = update.of(self._starts[name], x.channels)
-            plan.last.append([drain(to.sums, sums, 0, 1, x.channels), *to.finish])
+            plan.at_end([[drain(to.sums, sums, 0, 1, x.channels), *to.finish]])

@@ -8,36 +8,37 @@ import numpy as np
 
 from playground.engine.checkpoint import Arrays
 from playground.engine.memory import CACHE_LINE, Memory, round_up, row_pitch
+from playground.engine.plan import split
 from playground.engine.pointers import Floats
-from playground.engine.products import DOT_COLUMNS
+from playground.engine.products import DOT_COLUMNS, WIDEST_STRIP
 from playground.engine.vectors import LANES
 from playground.experiment import BatchNorm, Blueprint, Conv, Dense, Placed, Shape
+
+PANEL = WIDEST_STRIP * LANES
 
 
 @dataclass(frozen=True)
 class Slot:
-    """An array's place in the buffer, as a matrix whose columns are its last axis. A row of zeros follows it."""
+    """A matrix's place in the buffer. A row of zeros follows it."""
 
     start: int
-    shape: Shape
-    flipped: bool  # stored as its transpose
-
-    @property
-    def rows(self) -> int:
-        return math.prod(self._stored[:-1])
+    rows: int
+    columns: int
+    first: int = 0  # if it is a panel of a wider matrix, the column at which it begins
+    flipped: bool = False  # it holds the transpose of its array
 
     @property
     def pitch(self) -> int:
-        return row_pitch(self._stored[-1])
+        return row_pitch(self.columns) if self.flipped else round_up(self.columns)
 
-    @property
-    def _stored(self) -> Shape:
-        return self.shape[::-1] if self.flipped else self.shape
-
-    def within(self, buffer: np.ndarray) -> np.ndarray:
-        *outer, columns = self._stored
-        stored = buffer[self.start :][: self.rows * self.pitch].reshape(*outer, -1)[..., :columns]
+    def matrix(self, buffer: np.ndarray) -> np.ndarray:
+        stored = buffer[self.start :][: self.rows * self.pitch].reshape(self.rows, -1)[:, : self.columns]
         return stored.T if self.flipped else stored
+
+
+def panels(units: int) -> list[tuple[int, int]]:
+    """The first unit and the width of each panel. A panel of weights stays with one thread, so they come in pairs."""
+    return list(split(units, 1 if units <= PANEL else round_up(-(-units // PANEL), 2), LANES))
 
 
 def _is_narrow(index: int, placed: Placed) -> bool:
@@ -52,25 +53,43 @@ class Parameters:
     """Gradients and the optimiser's moments are buffers of the same layout."""
 
     def __init__(self, blueprint: Blueprint) -> None:
-        self.slots: dict[str, Slot] = {}
-        self.size = 0
+        self._shapes = blueprint.array_shapes()
+        self._slots: dict[str, list[Slot]] = {name: [] for name in self._shapes}
+        self._size = 0
         narrow = {f"{index}.weight" for index, placed in enumerate(blueprint.layers) if _is_narrow(index, placed)}
-        for name, shape in blueprint.array_shapes().items():
-            slot = self.slots[name] = Slot(self.size, shape, name in narrow)
-            self.size += round_up((slot.rows + 1) * slot.pitch, CACHE_LINE)
+        for name, (*inputs, units) in self._shapes.items():
+            if name in narrow:
+                self._add(name, Slot(self._size, units, math.prod(inputs), flipped=True))
+            else:
+                for first, width in panels(units) if inputs else [(0, units)]:
+                    self._add(name, Slot(self._size, math.prod(inputs), width, first))
         self.memory = Memory()
         self.values = self.buffer()
         self.address = Floats.to(self.values)
 
+    def _add(self, name: str, slot: Slot) -> None:
+        self._slots[name].append(slot)
+        self._size += round_up((slot.rows + 1) * slot.pitch, CACHE_LINE)
+
+    def slots(self, layer: int, name: str) -> list[Slot]:
+        """Several for wide weights, and none for a bias that is turned off."""
+        return self._slots.get(f"{layer}.{name}", [])
+
     def buffer(self) -> np.ndarray:
-        return self.memory.array(self.size)
+        return self.memory.array(self._size)
 
     def unpack(self, buffer: np.ndarray) -> Arrays:
-        return {name: slot.within(buffer).copy() for name, slot in self.slots.items()}
+        return {
+            name: np.concatenate([slot.matrix(buffer) for slot in slots], axis=1).reshape(self._shapes[name])
+            for name, slots in self._slots.items()
+        }
 
     def pack(self, arrays: Mapping[str, np.ndarray], buffer: np.ndarray) -> None:
-        for name, slot in self.slots.items():
-            slot.within(buffer)[...] = arrays[name].reshape(slot.shape)
+        for name, slots in self._slots.items():
+            whole = arrays[name].reshape(self._shapes[name]).reshape(-1, self._shapes[name][-1])
+            for slot in slots:
+                panel = slot.matrix(buffer)
+                panel[:] = whole[:, slot.first :][:, : panel.shape[1]]
 
 
 def first_weights(blueprint: Blueprint, seed: int) -> Arrays:

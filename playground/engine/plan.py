@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from playground.engine.compiler import MAX_ARGUMENTS, Call
-from playground.engine.pointers import Words
+from playground.engine.pointers import Floats, Words
 
 CALL_WORDS = 1 + MAX_ARGUMENTS
 CALL_BYTES = 8 * CALL_WORDS
@@ -28,6 +28,18 @@ class Rows(NamedTuple):
     size: int
 
 
+class Block(NamedTuple):
+    """Some columns of one slice of a batch."""
+
+    rows: Rows
+    first: int = 0
+    columns: int | None = None  # None for all
+
+
+def cut(rows: int, slices: int) -> list[Rows]:
+    return [Rows(number, *piece) for number, piece in enumerate(split(rows, slices))]
+
+
 def split(total: int, parts: int, unit: int = 1) -> Iterator[tuple[int, int]]:
     """(start, size) of at most `parts` nearly equal pieces, cut at multiples of `unit`."""
     units = -(-total // unit)
@@ -41,38 +53,58 @@ def pieces(total: int, most: int, unit: int = 1) -> Iterator[tuple[int, int]]:
 
 
 class Plan:
-    def __init__(self, rows: int, slices: int, scratch: np.ndarray) -> None:
-        """`scratch` has a row for each thread. A call that points into the first gets its own thread's instead."""
-        self.rows = rows
-        self.threads = len(scratch)
-        self._scratch = scratch
-        self.slices = self.cut(slices)
-        self.first: list[Task] = []  # a stage before all others
-        self.last: list[Task] = []  # and one after
-        self._stages: list[list[Task]] = []
-        self._sliced: list[Task] | None = None
+    """Moving numbers between cores is slow, so a plan tries to give each thread the same data in every stage."""
 
-    def cut(self, slices: int) -> list[Rows]:
-        return [Rows(number, *piece) for number, piece in enumerate(split(self.rows, slices))]
+    def __init__(self, rows: int, slices: int, scratch: np.ndarray, fetch: Callable[[Floats, Rows], Call]) -> None:
+        """`scratch` has a row for each thread. A call that points into the first gets its own thread's instead."""
+        self.rows, self.threads, self.slices = rows, len(scratch), cut(rows, slices)
+        self.fetch = fetch  # copies rows of the batch to a buffer laid out as the network's input
+        self._scratch = scratch
+        self._first: list[Task] = [[] for _ in scratch]
+        self._last: list[Task] = [[] for _ in scratch]
+        self._stages: list[list[Task]] = []
+        self._blocks: list[Block] | None = None  # what each task of the latest stage covers, if that is known
 
     def by_rows(self, calls: Callable[[Rows], Iterable[Call]]) -> None:
         """Work in which each row needs only its own results, so a slice goes on without waiting for the others."""
-        if self._sliced is None:
-            self._sliced = [[] for _ in self.slices]
-            self._stages.append(self._sliced)
-        for task, rows in zip(self._sliced, self.slices, strict=True):
-            task.extend(calls(rows))
+        if self._blocks != (blocks := [Block(rows) for rows in self.slices]):
+            self.by_blocks(blocks, lambda _: [])
+        self.by_numbers(lambda block: calls(block.rows))
 
-    def side_by_side(self, tasks: Iterable[Task]) -> None:
+    def by_blocks(self, blocks: list[Block], calls: Callable[[Block], Iterable[Call]]) -> None:
+        """Work that waits for everything before it, and fills a buffer block by block."""
+        self._stages.append([list(calls(block)) for block in blocks])
+        self._blocks = blocks
+
+    def by_numbers(self, calls: Callable[[Block], Iterable[Call]]) -> None:
+        """Work in which each number needs only the last result in its place, so whoever made that one goes on."""
+        if self._blocks is None:
+            self.by_rows(lambda _: [])
+        for task, block in zip(self._stages[-1], self._blocks or [], strict=True):
+            task.extend(calls(block))
+
+    def alone(self, call: Call) -> None:
         """Work that waits for everything before it, and that everything after it waits for."""
-        self._stages.append(list(tasks))
-        self._sliced = None
+        self._stages.append([[call]])
+        self._blocks = None
+
+    def at_start(self, tasks: Iterable[Task]) -> None:
+        _deal(list(tasks), self._first)
+
+    def at_end(self, tasks: Iterable[Task]) -> None:
+        _deal(list(tasks), self._last)
 
     def program(self) -> "Program":
-        stages = [stage for stage in (self.first, *self._stages, self.last) if stage]
+        stages = [stage for stage in (self._first, *self._stages, self._last) if any(stage)]
         if self.threads == 1:
             stages = [[list(chain.from_iterable(chain.from_iterable(stages)))]]
         return Program([_at_most(MAX_TASKS, stage) for stage in stages], self._scratch)
+
+
+def _deal(tasks: list[Task], shares: list[Task]) -> None:
+    """Add the tasks to one share for each thread, in order, as the blocks of any other stage fall to the threads."""
+    for number, task in enumerate(tasks):
+        (shares[number * len(shares) // len(tasks)] if len(tasks) > 1 else min(shares, key=len)).extend(task)
 
 
 def _at_most(count: int, tasks: list[Task]) -> list[Task]:

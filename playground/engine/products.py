@@ -69,9 +69,10 @@ def _gathering(width: int) -> Kernel[...]:
         """c[m] = base + Σ a[m, k] b[k], over the k where a[m, k] is not zero"""
         for block in range(0, depth, BITS):  # this much of b stays in the nearest cache for all rows
             rights = b + block * b_pitch
+            upcoming = nonzero_bits(a + block, depth - block)
             for m in range(rows):
                 left = a + (m * a_pitch + block)
-                bits = nonzero_bits(left, depth - block)
+                bits, upcoming = upcoming, nonzero_bits(left + (a_pitch if m + 1 < rows else 0), depth - block)
                 total = zero_strip(width)
                 while bits:
                     k = lowest_bit(bits)

@@ -1,5 +1,7 @@
 """Trains a network: owns its weights, gradients and optimiser, and plans a step for each size of batch."""
 
+from functools import partial
+
 import numpy as np
 
 from playground.engine import state as at
@@ -12,6 +14,7 @@ from playground.engine.parameters import Parameters, first_weights
 from playground.engine.plan import Program
 from playground.engine.pointers import Floats
 from playground.engine.schedules import SCHEDULES
+from playground.engine.staffing import Staffing
 from playground.engine.threads import AVAILABLE
 from playground.engine.workload import Workload
 from playground.experiment import Blueprint, Dropout, Experiment, Training
@@ -74,10 +77,16 @@ class Trainer:
         work = Workload.of(self.blueprint, training.batch_rows(len(self.feed)), self._threads, training=True)
         network = Network(self.blueprint, self.parameters, work, training=True, density=self._density)
         network.state.clock[at.SHUFFLED] = -1
+        self._staffing = Staffing(work.threads)
         return network
 
-    def train(self, steps: int, chunks: int = 2**62) -> int:
-        """Take this many steps, or stop sooner after this many chunks of rows. Returns the chunks done."""
+    def train(self, steps: int) -> None:
+        end = self.step + steps
+        while self.step < end:
+            self.train_some(end - self.step, chunks=2**62)
+
+    def train_some(self, steps: int, chunks: int) -> int:
+        """Take at most this many steps, and this many chunks of rows. Returns the chunks done: at least one."""
         left = len(self.feed) - self.row
         if self.row % self.batch:  # the batch size changed during this epoch, so the next will end differently
             steps = min(steps, -(-left // self.batch))
@@ -88,14 +97,14 @@ class Trainer:
 
         full, short = ending(self.batch), ending(left % self.batch or self.batch)
         middle = self._program(chunk, whole=False, ends_batch=False) if self.batch > chunk else full
-        self.feed.run(self.network, (middle, full, short), self.batch < len(self.feed), steps, chunks)
-        return int(self._clock[at.CHUNKS_DONE])
+        work = partial(self.feed.run, self.network, (middle, full, short), self.batch < len(self.feed), steps)
+        return self._staffing.run(work, chunks)
 
     def gradients(self) -> Arrays:
         """The gradient of the next batch's cost, without penalties. It must fit one chunk. Takes no step."""
         before = self.checkpoint()
         program = self._program(min(self.batch, len(self.feed) - self.row), whole=False, ends_batch=False)
-        self.feed.run(self.network, (program,) * 3, self.batch < len(self.feed), steps=1, chunks=1)
+        self.feed.run(self.network, (program,) * 3, self.batch < len(self.feed), steps=1, threads=1, chunks=1)
         gradients = self.parameters.unpack(self._gradient)
         self.restore(before)
         return gradients
@@ -106,13 +115,13 @@ class Trainer:
             m, v = [*map(Floats.to, self._moments), Floats(), Floats()][:2]
             buffers = self.parameters.address, Floats.to(self._gradient), (m, v), state.dials_address
             plan = self.feed.new_plan(network, rows)
+            network.forward(plan)
+            network.judge(plan, self._measuring)
             timers = [SCHEDULES[self._training.schedule]] * (self._training.schedule != "constant")
             timers += [correct_moments] * (self._optimiser.moments == 2)
             plan.by_rows(
                 lambda rows: [] if rows.number else [k(state.dials_address, state.clock_address) for k in timers]
             )
-            network.forward(plan)
-            network.judge(plan, self._measuring)
             penalties = bool(self._training.l1 or self._training.l2)
             network.backward(
                 plan, Update(self._optimiser, *buffers, network.gradient_scratch, penalties, whole, ends_batch)

@@ -120,7 +120,7 @@ class Run:
 
     def _train(self, steps: int, seconds: float) -> None:
         start = time.perf_counter()
-        chunks = self._trainer.train(steps, chunks=math.ceil(seconds / self._chunk_seconds))
+        chunks = self._trainer.train_some(steps, chunks=math.ceil(seconds / self._chunk_seconds))
         spent = time.perf_counter() - start
         self.train_seconds += spent
         self._chunk_seconds = max(spent / chunks, 1e-8)

@@ -73,7 +73,7 @@ def assert_agree(actual, expected, shaken, tolerance):
 
 
 def assert_margins_untouched(*memories):
-    for buffer in (buffer for memory in memories for buffer in memory.buffers):
+    for buffer in (buffer for memory in memories for buffer in memory.buffers if len(buffer)):
         start = (buffer.ctypes.data - buffer.base.ctypes.data) // buffer.itemsize
         assert start >= MARGIN
         assert not buffer.base[:start].any() and not buffer.base[start + len(buffer) :].any()
@@ -150,7 +150,7 @@ def test_a_large_batch_adds_up_its_chunks_and_the_short_batch_counts(layers, opt
     for start in (0, 1201, 0):
         step = trainer.step
         while trainer.step == step:
-            trainer.train(1, chunks=1)
+            trainer.train_some(1, chunks=1)
         reference.update(reference.cost_and_gradients(*case.batch(trainer, start))[1])
     assert (trainer.epoch, trainer.row) == (1, 1201)
     for name, array in trainer.weights().items():

@@ -11,6 +11,7 @@ from playground.engine.evaluator import predict
 from playground.engine.feed import Feed
 from playground.engine.parameters import first_weights
 from playground.engine.pointers import Floats
+from playground.engine.staffing import Staffing
 from tests.engine import reference
 from tests.engine.cases import Case
 
@@ -27,8 +28,8 @@ def test_activations_are_accurate_from_tiny_to_huge(name):
     sizes = np.geomspace(1e-12, 300 if name == "sine" else 1e30, 4096)
     z = np.concatenate([sizes, -sizes, np.linspace(-10, 10, 4096)]).astype(np.float32)
     y, slope, ones = np.empty_like(z), np.empty_like(z), np.ones_like(z)
-    FUNCTIONS[name].forward.run(Floats.to(y), Floats.to(z), len(z))
-    FUNCTIONS[name].backward.run(*map(Floats.to, (slope, ones, z, y)), len(z))
+    FUNCTIONS[name].forward.run(Floats.to(y), Floats.to(z), 0, 0, 1, len(z))
+    FUNCTIONS[name].backward.run(*map(Floats.to, (slope, ones, z, y)), 0, 0, 1, len(z))
     expected, expected_slope = (formula(z.astype(float)) for formula in reference.ACTIVATIONS[name])
     np.testing.assert_allclose(y, expected, rtol=2e-6, atol=1e-6 if name in ("gelu", "sine") else 1e-30)
     np.testing.assert_allclose(slope, expected_slope, atol=1e-6)
@@ -37,7 +38,7 @@ def test_activations_are_accurate_from_tiny_to_huge(name):
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_activations_do_not_hide_a_nan(name):
     z = np.full(16, np.nan, np.float32)
-    FUNCTIONS[name].forward.run(Floats.to(z), Floats.to(z), len(z))
+    FUNCTIONS[name].forward.run(Floats.to(z), Floats.to(z), 0, 0, 1, len(z))
     assert np.isnan(z).all()
 
 
@@ -199,3 +200,21 @@ def test_a_second_process_compiles_nothing():
         "print(sum(not kernel.was_cached for kernel in KERNELS))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "0\n"
+
+
+def test_staffing_follows_whichever_number_of_threads_is_quickest():
+    now, seconds_per_chunk = [0.0], {}
+
+    def work(threads, chunks):
+        now[0] += chunks * seconds_per_chunk[threads]
+        return chunks
+
+    staffing = Staffing(4, clock=lambda: now[0])
+    for best in (4, 1, 2, 4):
+        seconds_per_chunk |= {threads: 1e-4 if threads == best else 2e-4 for threads in (1, 2, 4)}
+        for _ in range(200):
+            staffing.run(work, 100)
+        start = now[0]
+        done = sum(staffing.run(work, 100) for _ in range(200))
+        assert staffing.threads == best
+        assert now[0] - start < 1.02 * done * 1e-4
