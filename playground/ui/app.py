@@ -1,0 +1,60 @@
+"""Opens the window. Qt is imported only once we know that it will not abort."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+from platformdirs import user_config_path
+
+from playground.errors import InputError
+from playground.ui import system
+from playground.ui.documents import FIRST_LESSON, Document, read_document
+
+CLOSING_SECONDS = 0.2  # how long the workers get to stop
+
+
+def launch(target: str | None) -> int:
+    """Show a preset, a model or a table, and return the exit status once the window closes.
+
+    Raises InputError, before any window opens, for a bad target or a system that cannot show one.
+    """
+    document = read_document(target or FIRST_LESSON)
+    if obstacle := system.obstacle():
+        raise InputError(obstacle)
+    return _show(document, target)
+
+
+def _show(document: Document, target: str | None) -> int:
+    from PySide6.QtCore import QSettings
+    from PySide6.QtWidgets import QApplication
+
+    application = QApplication(["playground"])
+    application.setApplicationName("Playground")
+
+    from pyqtgraph.util.garbage_collector import GarbageCollector
+
+    from playground.ui.window import Window
+
+    collector = GarbageCollector()  # left to itself, Python may free Qt's objects on a worker thread
+    sys.setswitchinterval(0.0005)  # the window must not queue behind a worker for the interpreter
+    settings = QSettings(
+        str(user_config_path("playground", appauthor=False) / "window.ini"), QSettings.Format.IniFormat
+    )
+    window = Window(document, settings)
+    if target:
+        window.filing.remember(Path(target))
+
+    def interrupt(*_: object) -> None:
+        window.close_without_asking()
+        application.exit()
+
+    signal.signal(signal.SIGINT, interrupt)  # Python sees it at the workspace's next tick
+    window.show()
+    status = application.exec()
+    collector.timer.stop()
+    if not window.workspace.wait_for_workers(CLOSING_SECONDS):
+        # One is deep in the compiler or a kernel, and holds nothing worth waiting for.
+        sys.stdout.flush()
+        os._exit(status)
+    return status

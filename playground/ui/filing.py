@@ -1,0 +1,191 @@
+"""Opening and saving, with recent files and a question before unsaved work is lost."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSettings, Qt, Signal
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from playground import model as models
+from playground.errors import InputError
+from playground.experiment import Experiment
+from playground.files import presets
+from playground.ui.background import explaining
+from playground.ui.documents import Document, read_document
+from playground.ui.history import RunSlot
+from playground.ui.toast import Toast
+from playground.ui.workspace import Workspace
+
+MOST_RECENT = 8
+TABLES = "*.csv *.tsv *.txt *.data *.xlsx *.xls *.ods"
+Then = Callable[[], object]
+
+
+class Filing(QObject):
+    saved = Signal()
+
+    def __init__(self, window: QWidget, workspace: Workspace, settings: QSettings, toast: Toast) -> None:
+        super().__init__(window)
+        self._window, self._workspace, self._settings, self._toast = window, workspace, settings, toast
+        self._kept = {_recipe(workspace.experiment)}  # those that a file, a lesson or a click can give again
+        self._saves = 0  # under way
+        self._after_saves: Then | None = None
+        workspace.shown.connect(self._note_shown)
+
+    @property
+    def edited(self) -> bool:
+        return _recipe(self._workspace.experiment) not in self._kept
+
+    @property
+    def saving(self) -> bool:
+        return self._saves > 0
+
+    def recent(self) -> list[str]:
+        paths = self._settings.value("recent", [], list)
+        return [str(path) for path in paths] if isinstance(paths, list) else []
+
+    def remember(self, path: Path) -> None:
+        if path.exists():
+            newest_first = dict.fromkeys([str(path.resolve()), *self.recent()])
+            self._settings.setValue("recent", list(newest_first)[:MOST_RECENT])
+
+    def open(self, target: str) -> None:
+        """A bundled name or a path. It is read first, so that a bad file costs no question and no work."""
+
+        def show(document: Document) -> None:
+            self._workspace.show(document)
+            if Path(target).is_absolute():
+                self.remember(Path(target))
+
+        reader = partial(read_document, target)
+        self._workspace.read(reader, lambda document: self.after_asking(partial(show, document)), self._toast.warn)
+
+    def start_empty(self) -> None:
+        def show() -> None:
+            self._workspace.show(Document(Experiment(data=self._workspace.experiment.data)), own_layers=True)
+
+        self.after_asking(show)
+
+    def choose_file(self) -> None:
+        kinds = [f"Presets, models and tables (*{presets.SUFFIX} *{models.SUFFIX} {TABLES})", "All files (*)"]
+        self._dialog("Open", kinds, self.open).open()
+
+    def choose_data(self) -> None:
+        self._dialog("Open data", [f"Tables ({TABLES})", "All files (*)"], self.open).open()
+
+    def save_preset(self, then: Then | None = None) -> None:
+        experiment = self._workspace.experiment
+
+        def write(path: Path) -> Then:
+            presets.write_preset(experiment, path)
+            return lambda: self._kept.add(_recipe(experiment))
+
+        self._save("preset", presets.SUFFIX, write, then)
+
+    def save_model(self, slot: RunSlot | None = None, then: Then | None = None) -> None:
+        run = slot or self._workspace.slot
+
+        def write(path: Path) -> Then:
+            model, seconds = self._workspace.trainer.model(run).result()
+            if model is None:
+                raise InputError("There is no network to save yet.")
+            model.save(path)
+
+            def note() -> None:
+                run.saved_seconds = seconds
+                self._kept.add(_recipe(model.experiment))
+
+            return note
+
+        self._save("model", models.SUFFIX, write, then)
+
+    def after_asking(self, proceed: Then, closing: bool = False) -> None:
+        """Proceed at once if nothing would be lost. Runs that undo can reach are lost only by closing."""
+        if self.saving:
+            self._after_saves = partial(self.after_asking, proceed, closing)
+            return
+        workspace = self._workspace
+        runs = [slot for slot in workspace.history.worth_saving() if closing or slot is workspace.slot]
+        if not runs and not self.edited:
+            proceed()
+            return
+        if not runs:
+            question, detail = (
+                "Save your changes as a preset?",
+                "A preset holds the choice of data, the layers and the settings.",
+            )
+        elif runs[0] is workspace.slot:
+            question, detail = "Save the trained model?", "It holds the weights, the settings and the history."
+        else:
+            question, detail = "Save the model that you trained earlier?", "A later change put it aside, unsaved."
+
+        def answered(answer: int) -> None:
+            if answer == QMessageBox.StandardButton.Discard:
+                proceed()
+            elif answer == QMessageBox.StandardButton.Save and not runs:
+                self.save_preset(proceed)
+            elif answer == QMessageBox.StandardButton.Save:
+                workspace.trainer.play(False)
+                self.save_model(runs[0], partial(self.after_asking, proceed, closing))
+
+        self._ask(question, detail, answered)
+
+    def _ask(self, question: str, detail: str, answered: Callable[[int], None]) -> None:
+        buttons = QMessageBox.StandardButton
+        box = QMessageBox(QMessageBox.Icon.NoIcon, "Unsaved work", question, parent=self._window)
+        box.setInformativeText(detail)
+        box.setStandardButtons(buttons.Save | buttons.Discard | buttons.Cancel)
+        box.button(buttons.Discard).setText("Don't save")
+        box.setDefaultButton(buttons.Save)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.finished.connect(answered)
+        box.open()
+
+    def _note_shown(self) -> None:
+        if not (self._workspace.history.current.own_layers and self._workspace.experiment.layers):
+            self._kept.add(_recipe(self._workspace.experiment))
+        self.saved.emit()
+
+    def _save(self, noun: str, suffix: str, write: Callable[[Path], Then], then: Then | None) -> None:
+        """Ask where, and write in the background. `write` returns what to note down once it has succeeded."""
+
+        def begin(name: str) -> None:
+            path = Path(name)
+            self._saves += 1
+            self._workspace.loader.submit(object(), partial(write, path), partial(done, path), explaining(failed))
+
+        def done(path: Path, note: Then) -> None:
+            self._saves -= 1
+            note()
+            self.remember(path)
+            self._toast.tell(f"Saved the {noun} as {path.name}.")
+            self.saved.emit()
+            waiting, self._after_saves = self._after_saves, None
+            if follow_up := then or waiting:
+                follow_up()
+
+        def failed(message: str) -> None:
+            self._saves -= 1
+            self._after_saves = None
+            self._toast.warn(message)
+
+        dialog = self._dialog(f"Save the {noun}", [f"Playground {noun}s (*{suffix})"], begin)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setFileMode(QFileDialog.FileMode.AnyFile)
+        dialog.setDefaultSuffix(suffix)
+        dialog.selectFile(Path(self._workspace.experiment.data.source).stem + suffix)
+        dialog.open()
+
+    def _dialog(self, title: str, kinds: list[str], chosen: Callable[[str], None]) -> QFileDialog:
+        folder = next((Path(path).parent for path in self.recent()), Path.home())
+        dialog = QFileDialog(self._window, title, str(folder), ";;".join(kinds))
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.fileSelected.connect(chosen)
+        return dialog
+
+
+def _recipe(experiment: Experiment) -> Experiment:
+    """Trying another seed is not work that anyone wants to be asked about."""
+    return experiment.with_training(seed=0)

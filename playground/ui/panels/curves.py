@@ -1,0 +1,148 @@
+"""Cost, and accuracy or error, over the epochs."""
+
+import numpy as np
+import pyqtgraph as pg
+
+from playground.analysis.thinning import thinned
+from playground.data.column import Floats
+from playground.run import Curve
+from playground.ui import theme
+from playground.ui.forms import spelling
+from playground.ui.plots import Legend, Plot, number, percent
+from playground.ui.view import View
+from playground.ui.widgets import column, toggle
+from playground.ui.workspace import Workspace
+
+MOST_POINTS = 300
+PARTS = {"Training": "accent", "Validation": "ink"}  # and their colours
+
+
+class CurveView(View):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.plot = Plot(f"{self.heading} plot", self._explain)
+        self.lines = {part: self.plot.add_line() for part in PARTS}
+        self._series: dict[str, tuple[Floats, Floats]] = {}
+        self._drawn: object = None
+        self._pointer = self.plot.add(pg.ScatterPlotItem(antialias=True))
+        self.legend = Legend()
+        self.log = toggle("Log", "Use a logarithmic scale, to see small changes late in a run.", self.invalidate)
+        self.log.setAccessibleName(f"Log scale for {self.heading.lower()}")
+        self.note.hide()
+        self.lay_out(column(self.plot), (self.legend, 1), self.log)
+
+    def values(self, curve: Curve) -> Floats:
+        raise NotImplementedError
+
+    def axis_name(self) -> str:
+        raise NotImplementedError
+
+    def is_share(self) -> bool:
+        """Whether the values are percentages."""
+        return False
+
+    def invalidate(self) -> None:
+        self._drawn = None
+        super().invalidate()
+
+    def restyle(self) -> None:
+        for part, line in self.lines.items():
+            line.setPen(pg.mkPen(_colour(part), width=2))
+        super().restyle()
+
+    def refresh(self) -> None:
+        snapshot = self.workspace.snapshot
+        curves = {"Training": snapshot.train, "Validation": snapshot.validation} if snapshot else {}
+        self._series = {
+            part: (curve.epochs, self.values(curve)) for part, curve in curves.items() if curve and len(curve.epochs)
+        }
+        end = max(snapshot.end_epoch if snapshot else self.workspace.experiment.training.epochs, 1)
+        # Most frames of a slow run add no point, and painting is what costs.
+        state = (end, self.axis_name(), [(len(x), x[-1]) for x, _ in self._series.values()])
+        if state != self._drawn:
+            self._drawn = state
+            self._draw(end)
+
+    def _draw(self, end: int) -> None:
+        logarithmic = self.log.isChecked()
+        self.plot.name_axes("Epoch", self.axis_name())
+        self.plot.up.logarithmic, self.plot.up.suffix = logarithmic, "%" * self.is_share()
+        self.plot.up.picture = None
+        heights = [np.empty(0)]
+        for part, line in self.lines.items():
+            x, y = self._series.get(part, (np.empty(0), np.empty(0)))
+            drawable = np.isfinite(y) & ((y > 0) | (not logarithmic))
+            x, y = x[drawable], y[drawable]
+            kept = thinned(y, MOST_POINTS)
+            heights.append(self._height(y[kept]))
+            line.setData(x[kept], heights[-1])
+        last = max((x[-1] for x, _ in self._series.values()), default=0)
+        self.plot.set_limits((0, max(end, last)), self._limits(np.concatenate(heights)))
+        self.legend.display([(f"{p} {self._text(y[-1])}", _colour(p), "line") for p, (_, y) in self._series.items()])
+        self._mark(np.inf)
+        self.plot.update_readout()
+
+    def _height(self, values: Floats) -> Floats:
+        return np.log10(values, dtype=np.float64) if self.log.isChecked() else values.astype(np.float64)
+
+    def _limits(self, heights: Floats) -> tuple[float, float]:
+        if self.log.isChecked():
+            low, high = (heights.min(), heights.max()) if len(heights) else (0, 1)
+            return float(np.floor(low * 10 - 0.2) / 10), float(np.ceil(high * 10 + 0.2) / 10)
+        top = 100 if self.is_share() else float(heights.max(initial=0)) or 1
+        return -0.03 * top, 1.05 * top
+
+    def _text(self, value: float) -> str:
+        return percent(value / 100) if self.is_share() else number(value)
+
+    def _mark(self, epoch: float) -> dict[str, tuple[float, float]]:
+        """Put a dot on each curve's point nearest to this epoch, and return those points."""
+        places = {part: np.abs(x - min(epoch, x[-1])).argmin() for part, (x, _) in self._series.items()}
+        points = {part: (x[places[part]], y[places[part]]) for part, (x, y) in self._series.items()}
+        shown = {
+            part: (x, y) for part, (x, y) in points.items() if np.isfinite(y) and (y > 0 or not self.log.isChecked())
+        }
+        x, y = np.reshape(list(shown.values()), (-1, 2)).T
+        self._pointer.setData(x=x, y=self._height(y), size=8, pen=None, brush=[pg.mkBrush(_colour(p)) for p in shown])
+        return points
+
+    def _explain(self, epoch: float, _: float) -> str:
+        lines = [f"{part}: {self._text(y)} at epoch {round(x, 2):,.10g}" for part, (x, y) in self._mark(epoch).items()]
+        return "\n".join(lines)
+
+
+def _colour(part: str) -> str:
+    return str(getattr(theme.colours(), PARTS[part]))
+
+
+class CostView(CurveView):
+    heading = "Cost"
+
+    def values(self, curve: Curve) -> Floats:
+        return curve.cost
+
+    def axis_name(self) -> str:
+        return spelling(self.workspace.blueprint.loss) if self.workspace.blueprint else "Cost"
+
+
+class ScoreView(CurveView):
+    heading = "Accuracy"
+
+    def is_share(self) -> bool:
+        return self.workspace.encoding is None or bool(self.workspace.encoding.classes)
+
+    def values(self, curve: Curve) -> Floats:
+        if not self.is_share():
+            return curve.score
+        # On a logarithmic scale 98% and 99% look alike, but 2% and 1% wrong do not.
+        return 100 * (1 - curve.score if self.log.isChecked() else curve.score)
+
+    def axis_name(self) -> str:
+        encoding = self.workspace.encoding
+        if encoding and not encoding.classes:
+            return f"RMSE in {encoding.target_name}"
+        return "Wrong answers" if self.log.isChecked() else "Right answers"
+
+    def refresh(self) -> None:
+        self.title.setText("Accuracy" if self.is_share() and not self.log.isChecked() else "Error")
+        super().refresh()

@@ -1,0 +1,153 @@
+"""The sidebar's Data section: built-in sets by thumbnail, or a file."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPaintEvent, QPen
+from PySide6.QtWidgets import QAbstractButton, QWidget
+
+from playground.analysis.shown_rows import padded_range, shown_rows
+from playground.analysis.slices import telling_pair
+from playground.data import BUILT_IN, Dataset, load_dataset
+from playground.data.column import Floats
+from playground.experiment import Data
+from playground.ui import theme
+from playground.ui.documents import read_data
+from playground.ui.forms import FoldedForm
+from playground.ui.plots import paint_marker
+from playground.ui.trainer import parts_of
+from playground.ui.widgets import Line, button, column, describe, grid, label, section, show_text
+from playground.ui.workspace import Workspace
+
+COLUMNS = 6
+SETTINGS = ("validation", "test", "split_seed", "scale")
+SHORT_TITLES = {"eleven-points": "11 points"}
+PICTURE_SET = "mnist"  # too large to load for the sake of a thumbnail
+
+
+def sketch(name: str) -> Floats:
+    """A few of a set's rows, each as x and y from 0 to 1 and a class; the class is -1 for regression."""
+    dataset = load_dataset(Data(source=name))
+    encoding, rows = dataset.encoding, shown_rows(dataset)
+    if encoding.classes:
+        x, y = (rows.inputs[:, encoding.axes[place].index] for place in telling_pair(encoding, rows))
+    else:
+        x, y = rows.inputs[:, encoding.axes[len(encoding.axes) // 2].index], rows.targets
+    places = [np.interp(values, padded_range(values, 0.2 if len(values) < 5 else 0.05), (0, 1)) for values in (x, y)]
+    return np.column_stack([*places, rows.targets if encoding.classes else np.full(len(x), -1)])[:: len(x) // 50 + 1]
+
+
+class Tile(QAbstractButton):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.name = name
+        self._points: Floats = np.empty((0, 3))
+        self.setText(SHORT_TITLES.get(name, BUILT_IN[name].title))
+        describe(self, BUILT_IN[name].title, BUILT_IN[name].description)
+        self.setCheckable(True)
+        self.setFixedHeight(64)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+
+    def nextCheckState(self) -> None:
+        """It is checked when its data is in use, not when it is clicked."""
+
+    def display(self, points: Floats) -> None:
+        self._points = points
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, box = theme.colours(), QRectF(self.width() / 2 - 23, 1, 46, 46)
+        edge = colours.accent if self.isChecked() else colours.faint if self.underMouse() else colours.line
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(QColor(colours.ink if self.hasFocus() else edge), 2 if self.isChecked() else 1))
+            painter.setBrush(QColor(colours.card))
+            painter.drawRoundedRect(box, 9, 9)
+            painter.setFont(theme.font(10))
+            painter.setPen(QColor(colours.accent if self.isChecked() else colours.muted))
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom, self.text())
+            inside = box.adjusted(6, 6, -6, -6)
+            if self.name == PICTURE_SET:
+                painter.drawImage(inside, _pixelated_three(colours.ink))
+            size = 10 if len(self._points) < 5 else 6 if len(self._points) < 20 else 3.5
+            for x, y, index in self._points:
+                centre = QPointF(inside.left() + x * inside.width(), inside.bottom() - y * inside.height())
+                shade = colours.accent if index < 0 else theme.class_colour(int(index))
+                paint_marker(painter, centre, shade, theme.class_marker(max(int(index), 0)), size)
+
+
+def _pixelated_three(colour: str) -> QImage:
+    image = QImage(17, 17, QImage.Format.Format_ARGB32_Premultiplied)
+    image.fill(Qt.GlobalColor.transparent)
+    path = QPainterPath(QPointF(5.5, 3.5))
+    path.cubicTo(13, 0, 15, 6.5, 8, 8)
+    path.cubicTo(15.5, 8.5, 11, 17, 4, 13)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.strokePath(path, QPen(QColor(colour), 2, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin))
+    return image
+
+
+class DataPicker(QWidget):
+    def __init__(self, workspace: Workspace, open_file: Callable[[], None]) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._tiles = [Tile(name) for name in BUILT_IN]
+        tiles = grid(2, 6)
+        for index, tile in enumerate(self._tiles):
+            tiles.addWidget(tile, *divmod(index, COLUMNS))
+            tile.clicked.connect(partial(self._pick, tile.name))
+        self._title = Line("strong")
+        self._summary = label(kind="caption", wrap=True)
+        self._warnings = label(kind="error", wrap=True)
+        self._settings = FoldedForm([each for each in Data.controls() if each.name in SETTINGS], self._edit)
+        self._more = self._settings.link("data")
+        opener = button("Open…", "Open a table of your own, such as a CSV file.", open_file, "table-large", "link")
+        opener.setAccessibleName("Open data")
+        about = column(self._title, self._summary, self._warnings, gap=1, margins=(2, 0, 0, 0))
+        self.setLayout(column(section("Data", self._more, opener), tiles, about, self._settings))
+        workspace.changed.connect(self._sync)
+
+    def draw_thumbnails(self) -> None:
+        for tile in self._tiles:
+            if tile.name != PICTURE_SET:
+                self._workspace.loader.submit(tile, partial(sketch, tile.name), tile.display)
+
+    def _pick(self, name: str) -> None:
+        workspace = self._workspace
+        if name == workspace.experiment.data.source:
+            workspace.loader.cancel("document")
+        else:
+            workspace.read(partial(read_data, name), workspace.use_data, partial(show_text, self._warnings))
+
+    def _edit(self, data: Data) -> None:
+        self._workspace.edit(self._workspace.experiment.replace(data=data))
+
+    def _sync(self) -> None:
+        data, dataset = self._workspace.experiment.data, self._workspace.dataset
+        for tile in self._tiles:
+            tile.setChecked(tile.name == data.source)
+        built_in = BUILT_IN.get(data.source)
+        self._title.setVisible(built_in is None)
+        self._title.setText(Path(data.source).name)
+        notes = dataset.notes if dataset else ()
+        lines = [_summary(dataset), *(note.message for note in notes if not note.warning)] if dataset else []
+        show_text(self._summary, "" if self._workspace.data_error else "\n".join(lines) or "Loading…")
+        show_text(self._warnings, self._workspace.data_error or "\n".join(n.message for n in notes if n.warning))
+        adjustable = not (data.source == PICTURE_SET or (built_in and built_in.teaching))
+        self._settings.display(data)
+        if not adjustable and not self._settings.isHidden():
+            self._more.click()
+        self._more.setVisible(adjustable)
+
+
+def _summary(dataset: Dataset) -> str:
+    parts = parts_of(dataset)
+    if len(parts) == 1:
+        return f"{len(dataset.train):,} rows, all used for training"
+    return "  ·  ".join(f"{len(part):,} {name.lower()}" for name, part in parts.items())

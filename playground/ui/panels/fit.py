@@ -1,0 +1,94 @@
+"""For a numeric target: the fitted curve along a feature, or predicted against actual."""
+
+import numpy as np
+import pyqtgraph as pg
+from numpy.typing import NDArray
+
+from playground.analysis.shown_rows import ShownRows, padded_range
+from playground.analysis.slices import slice_along
+from playground.data import Axis, Encoding
+from playground.ui import theme
+from playground.ui.plots import Key
+from playground.ui.rows_view import RowsView
+from playground.ui.widgets import Choice, column, describe
+from playground.ui.workspace import Workspace
+
+PLACES = 200
+
+
+class FitView(RowsView):
+    heading = "Fit"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.line = self.plot.add_line()
+        self.line.setZValue(2)
+        self._choice = Choice()
+        self._choice.setMinimumWidth(200)
+        describe(self._choice, "Fit view", "Compare predictions with the truth, or follow them along one feature.")
+        self._choice.activated.connect(self.invalidate)
+        self._axes: list[Axis | None] = []  # for each choice; None is predicted against actual
+        self.lay_out(column((self.plot, 1), self.legend, gap=4), self._choice)
+
+    @staticmethod
+    def suits(encoding: Encoding) -> bool:
+        return not encoding.classes
+
+    def data_changed(self, encoding: Encoding) -> None:
+        self._axes = [*([None] if self.rows else []), *encoding.axes]
+        self._choice.clear()
+        self._choice.addItems([f"Along {axis.name}" if axis else "Predicted against actual" for axis in self._axes])
+        self._choice.setCurrentIndex(len(self._axes) - 1 if len(encoding.features) == 1 else 0)
+
+    def draw(self, encoding: Encoding) -> None:
+        if not self._axes:
+            self.hint("This view needs the model's data.")
+        elif axis := self._axes[self._choice.currentIndex()]:
+            self._draw_curve(encoding, axis)
+        elif self.rows:
+            self._draw_against_actual(encoding, self.rows)
+
+    def _draw_against_actual(self, encoding: Encoding, rows: ShownRows) -> None:
+        actual = encoding.decode_targets(rows.targets)
+        limits = padded_range(actual)
+        self._frame(f"Actual {encoding.target_name}", f"Predicted {encoding.target_name}", "Perfect", "faint")
+        self.plot.set_limits(limits, limits)
+        self.line.setData(np.array(limits), np.array(limits))
+        self.line.show()
+
+        def place(predicted: NDArray[np.floating]) -> None:
+            self.dots.display(actual, np.nan_to_num(predicted).clip(*limits), rows.held_back, None)
+            self.dots.show()
+
+        if snapshot := self.workspace.snapshot:
+            self.compute(lambda: snapshot.model.answers(rows.inputs), place)
+        else:
+            self.dots.hide()
+
+    def _draw_curve(self, encoding: Encoding, axis: Axis) -> None:
+        rows, along = self.rows, slice_along((axis,), encoding, self.rows)
+        meaning = "Prediction" if len(encoding.features) == 1 else "With other features average"
+        self._frame(axis.name, encoding.target_name, meaning, "muted")
+        heights = padded_range(encoding.decode_targets(rows.targets if rows else np.array([-2.5, 2.5])))
+        self.plot.set_limits(along.limits[0], heights)
+        self.dots.setVisible(rows is not None)
+        if rows:
+            x = axis.decode(rows.inputs[:, axis.index])
+            self.dots.display(x, encoding.decode_targets(rows.targets), rows.held_back, None)
+
+        def place(predicted: NDArray[np.floating]) -> None:
+            low, high = heights
+            self.line.setData(along.ticks(PLACES)[0], np.nan_to_num(predicted).clip(2 * low - high, 2 * high - low))
+            self.line.show()
+
+        if snapshot := self.workspace.snapshot:
+            self.compute(lambda: along.answers(snapshot.model, PLACES), place)
+        else:
+            self.line.hide()
+
+    def _frame(self, across: str, up: str, meaning: str, colour: str) -> None:
+        shade = getattr(theme.colours(), colour)
+        self.plot.name_axes(across, up)
+        self.line.setPen(pg.mkPen(shade, width=2))
+        training: list[Key] = [("Training", theme.colours().accent, "o")] if self.rows else []
+        self.legend.display([*training, *self.held_back_keys("ink"), (meaning, shade, "line")])

@@ -1,0 +1,124 @@
+"""The sidebar's Network section: the stack of layers."""
+
+from functools import partial
+from typing import get_args
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QMenu, QWidget
+
+from playground.experiment import Layer, Output
+from playground.experiment.experiment import MAX_LAYERS
+from playground.ui.layer_cards import Card, MovableCard, layer_icon, output_text
+from playground.ui.widgets import STRETCH, Glyph, action, button, column, frame, label, row, section, tab_through, tool
+from playground.ui.workspace import Workspace
+
+SPACING = 6
+
+
+class NetworkEditor(QWidget):
+    wants_seen = Signal(QWidget)  # the sidebar should scroll to this part
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.cards: list[MovableCard] = []
+        self._total = label(kind="caption")
+        self._undo = tool("Undo", "Take back the last change, and bring back its run (Ctrl+Z).", workspace.undo, "undo")
+        self._redo = tool("Redo", "Make the change again (Ctrl+Shift+Z).", workspace.redo, "redo")
+        self._input = label(kind="caption")
+        source = row(
+            Glyph("import", "accent"), label("Input", "strong"), STRETCH, self._input, gap=8, margins=(9, 6, 10, 6)
+        )
+        self._stack = column(gap=SPACING)
+        menu = QMenu(self)
+        for kind in get_args(Layer):
+            action(menu, kind.title, kind.help, partial(self._add, kind), icon=layer_icon(kind))
+        self._adder = button("Add layer", "Add a layer just before the output.", menu, "plus", "add")
+        self.output = Card(Output, workspace.edit)
+        self.output.edited.connect(lambda output: workspace.edit(workspace.experiment.replace(output=output)))
+        self._marker = frame(row(), "marker")
+        self._marker.setParent(self)
+        self._marker.hide()
+        heading = section("Network", row(self._total, margins=(0, 0, 6, 0)), self._undo, self._redo)
+        self.setLayout(column(heading, frame(source, "layer"), self._stack, self._adder, self.output, gap=SPACING))
+        workspace.changed.connect(self._sync)
+
+    def _sync(self) -> None:
+        workspace = self._workspace
+        experiment, blueprint = workspace.experiment, workspace.blueprint
+        self._match_cards([type(layer) for layer in experiment.layers])
+        problems = {problem.place: problem for problem in reversed(blueprint.problems)} if blueprint else {}
+        for index, (card, layer) in enumerate(zip(self.cards, experiment.layers, strict=True)):
+            card.display(layer, blueprint.layers[index] if blueprint else None, problems.get(index))
+        self.output.display(experiment.output, blueprint.layers[-1] if blueprint else None, problems.get("output"))
+        self._input.setText(output_text(blueprint.task.input_shape) if blueprint else "")
+        self._total.setText(f"{blueprint.parameters:,} parameters" if blueprint and not problems else "")
+        self._undo.setEnabled(workspace.history.can_undo)
+        self._redo.setEnabled(workspace.history.can_redo)
+        self._adder.setEnabled(len(self.cards) < MAX_LAYERS)
+
+    def _match_cards(self, kinds: list[type[Layer]]) -> None:
+        """Reuse cards where we can, so that the one being edited keeps the focus."""
+        if kinds == [card.kind for card in self.cards]:
+            return
+        spare, self.cards = self.cards, []
+        for card in spare:
+            self._stack.removeWidget(card)
+        for kind in kinds:
+            card = next((card for card in spare if card.kind is kind), None) or self._new_card(kind)
+            spare = [other for other in spare if other is not card]
+            self.cards.append(card)
+            self._stack.addWidget(card)
+        for card in spare:
+            card.hide()
+            card.deleteLater()
+        tab_through(self._redo, *self.cards, self._adder)
+
+    def _new_card(self, kind: type[Layer]) -> MovableCard:
+        card = MovableCard(kind, self._workspace.edit)
+        card.edited.connect(lambda layer: self._put(card, layer))
+        card.duplicated.connect(lambda: self._duplicate(card))
+        card.removed.connect(lambda: self._put(card))
+        card.nudged.connect(lambda places: self._nudge(card, places))
+        card.dragged.connect(lambda: self._mark_landing(card))
+        card.dropped.connect(lambda: self._drop(card))
+        return card
+
+    def _add(self, kind: type[Layer]) -> None:
+        self._workspace.edit(self._workspace.experiment.with_layer(len(self.cards), kind()))
+        QTimer.singleShot(30, self, lambda: self.wants_seen.emit(self._adder))  # once the new card is laid out
+
+    def _put(self, card: MovableCard, *layers: Layer) -> None:
+        if card in self.cards:  # one that is on its way out still reports what was being typed in it
+            self._workspace.edit(self._workspace.experiment.with_layer(self.cards.index(card), *layers))
+
+    def _duplicate(self, card: MovableCard) -> None:
+        if len(self.cards) < MAX_LAYERS:
+            self._put(card, *[self._workspace.experiment.layers[self.cards.index(card)]] * 2)
+
+    def _move(self, card: MovableCard, place: int) -> None:
+        layers = list(self._workspace.experiment.layers)
+        layers.insert(place, layers.pop(self.cards.index(card)))
+        self._workspace.edit(self._workspace.experiment.replace(layers=layers))
+
+    def _nudge(self, card: MovableCard, places: int) -> None:
+        if 0 <= (place := self.cards.index(card) + places) < len(self.cards):
+            self._move(card, place)
+            self.cards[place].setFocus()
+
+    def _cards_above(self, card: MovableCard) -> list[MovableCard]:
+        middle = card.geometry().center().y()
+        return [other for other in self.cards if other is not card and other.geometry().center().y() < middle]
+
+    def _mark_landing(self, card: MovableCard) -> None:
+        above = self._cards_above(card)
+        top = above[-1].geometry().bottom() + 1 + SPACING if above else self._stack.geometry().top()
+        self._marker.setGeometry(0, top - SPACING // 2 - 1, self.width(), 3)
+        self._marker.show()
+        self._marker.raise_()
+        self.wants_seen.emit(card)
+
+    def _drop(self, card: MovableCard) -> None:
+        self._marker.hide()
+        self._move(card, len(self._cards_above(card)))
+        self._stack.invalidate()  # puts the card back in line

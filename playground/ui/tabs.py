@@ -1,0 +1,65 @@
+"""The tabs, and which panels go where in them."""
+
+from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
+
+from playground.ui.panels.boundary import BoundaryView
+from playground.ui.panels.confidence import ConfidenceView
+from playground.ui.panels.curves import CostView, ScoreView
+from playground.ui.panels.draw import DrawView
+from playground.ui.panels.fit import FitView
+from playground.ui.panels.lesson import Lesson
+from playground.ui.panels.samples import SamplesView
+from playground.ui.panels.scores import FinalScores
+from playground.ui.theme import GAP, TYPE, font, restyle
+from playground.ui.view import View
+from playground.ui.widgets import column, frame, row
+from playground.ui.workspace import Workspace
+
+MARGINS = (GAP, 8, GAP, GAP)
+
+
+class FirstThatSuits(QStackedWidget):
+    """Shows the first of some views that suits the data. Each is built when it is first needed."""
+
+    def __init__(self, workspace: Workspace, *kinds: type[View]) -> None:
+        super().__init__()
+        self._workspace, self._kinds = workspace, kinds
+        self._views: dict[type[View], View] = {}
+        workspace.changed.connect(self._choose)
+
+    def _choose(self) -> None:
+        encoding = self._workspace.encoding
+        if encoding is None and self._views:
+            return
+        kind = next(kind for kind in self._kinds if encoding is None or kind.suits(encoding))
+        if kind not in self._views:
+            view = self._views[kind] = kind(self._workspace)
+            self.addWidget(view)
+            restyle(view)
+        self.setCurrentWidget(self._views[kind])
+
+
+def train_tab(workspace: Workspace) -> QWidget:
+    answers = FirstThatSuits(workspace, BoundaryView, SamplesView, FitView, ConfidenceView)
+    curves = column((CostView(workspace), 1), (ScoreView(workspace), 1), gap=GAP)
+    views = row((answers, 1), (curves, 1), gap=GAP)
+    return frame(column(Lesson(workspace), (views, 1), FinalScores(workspace), gap=GAP, margins=MARGINS))
+
+
+def draw_tab(workspace: Workspace) -> QWidget:
+    return frame(column(DrawView(workspace), margins=MARGINS))
+
+
+TABS = {
+    "Train": (train_tab, "Watch the network learn."),
+    "Draw": (draw_tab, "Have a network read your handwriting."),
+}
+
+
+def make_tabs(workspace: Workspace) -> QTabWidget:
+    tabs = QTabWidget()
+    tabs.tabBar().setDrawBase(False)
+    tabs.tabBar().setFont(font(*TYPE["title"]))
+    for name, (make, help) in TABS.items():
+        tabs.setTabToolTip(tabs.addTab(make(workspace), name), help)
+    return tabs

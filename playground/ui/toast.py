@@ -1,0 +1,61 @@
+"""A message that floats over the foot of the window, and asks for no answer."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtWidgets import QFrame, QWidget
+
+from playground.ui.widgets import button, label, row, set_kind, tool
+
+SECONDS = 8
+MOST_WIDTH = 560
+
+
+class Toast(QFrame):
+    def __init__(self, over: QWidget) -> None:
+        super().__init__(over)
+        self._over = over
+        self.message = label(wrap=True)
+        self.message.setAccessibleName("Message")
+        self._undo: Callable[[], None] | None = None
+        self._undo_button = button("Bring it back", "Undo the change.", self._take_back, "undo", "link")
+        close = tool("Dismiss", "Hide this message.", self.hide, "close")
+        self.setLayout(row((self.message, 1), self._undo_button, close, gap=8, margins=(14, 9, 8, 9)))
+        self._timer = QTimer(self, singleShot=True, interval=SECONDS * 1000)
+        self._timer.timeout.connect(self.hide)
+        over.installEventFilter(self)
+        self.hide()
+
+    def tell(self, text: str, undo: Callable[[], None] | None = None) -> None:
+        self._pop(text, "toast", undo)
+        self._timer.start()
+
+    def warn(self, text: str) -> None:
+        """It stays until it is dismissed, or the next change is made."""
+        self._pop(text, "alarm", None)
+        self._timer.stop()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._place()
+        return False
+
+    def _take_back(self) -> None:
+        self.hide()
+        if self._undo:
+            self._undo()
+
+    def _pop(self, text: str, kind: str, undo: Callable[[], None] | None) -> None:
+        set_kind(self, kind)
+        self.message.setText(text)
+        self._undo = undo
+        self._undo_button.setVisible(undo is not None)
+        self.show()
+        self.raise_()
+        self._place()
+
+    def _place(self) -> None:
+        text = self.fontMetrics().horizontalAdvance(self.message.text())
+        width = min(text, MOST_WIDTH) + 70 + (self._undo_button.sizeHint().width() + 8 if self._undo else 0)
+        height = self.heightForWidth(width)
+        self.setGeometry((self._over.width() - width) // 2, self._over.height() - height - 88, width, height)

@@ -1,0 +1,90 @@
+"""The base of every panel that shows the run."""
+
+import time
+from collections.abc import Callable
+from typing import ClassVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QLayout, QStackedLayout, QWidget
+
+from playground.data import Encoding
+from playground.ui import theme
+from playground.ui.background import Job, Result
+from playground.ui.widgets import Item, Line, column, frame, label, row, set_kind
+from playground.ui.workspace import Workspace
+
+REST = 15  # while training is flat out, a view waits this many times as long as its last computation took
+
+
+class View(QFrame):
+    """A card that is refreshed only while it is showing, and skips the frames that it is too slow for."""
+
+    heading: ClassVar[str]
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.title = label(self.heading, "title")
+        self.note = Line("muted")
+        self._seen = -1
+        self._job: Job | None = None
+        self._job_began = 0.0
+        self._generation = -1
+        self._pages = QStackedLayout()
+        self._hint = label(kind="muted", wrap=True)
+        self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        set_kind(self, "card")
+        self.setAccessibleName(self.heading)
+        workspace.ticked.connect(self._catch_up)
+
+    @staticmethod
+    def suits(encoding: Encoding) -> bool:
+        return True
+
+    def refresh(self) -> None:
+        """Show the workspace as it is now. Anything that runs the network must go through `compute`."""
+        raise NotImplementedError
+
+    def lay_out(self, body: QWidget | QLayout, *tools: Item) -> None:
+        self._pages.addWidget(frame(body) if isinstance(body, QLayout) else body)
+        self._pages.addWidget(self._hint)
+        header = row(self.title, (self.note, 1), *tools, gap=10)
+        header.addStrut(26)
+        self.setLayout(column(header, (self._pages, 1), margins=(16, 10, theme.GAP, theme.GAP)))
+
+    def hint(self, text: str) -> None:
+        """Say how to fill the view, in place of its body; with no text, bring the body back."""
+        self._hint.setText(text)
+        self._pages.setCurrentIndex(bool(text))
+
+    def compute(self, work: Callable[[], Result], done: Callable[[Result], None]) -> None:
+        """Do the work off the GUI thread. Its result is dropped if another network has replaced this one by then."""
+        generation = self.workspace.frame.generation
+
+        def deliver(result: Result) -> None:
+            if self.workspace.frame.generation == generation:
+                done(result)
+
+        self._job, self._job_began = self.workspace.analyst.submit(self, work, deliver), time.perf_counter()
+
+    def invalidate(self) -> None:
+        """Refresh at the next tick, and drop any result on its way. For when the view's own choices change."""
+        self.workspace.analyst.cancel(self)
+        self._seen, self._job = -1, None
+
+    def restyle(self) -> None:
+        self.invalidate()
+
+    def _catch_up(self) -> None:
+        workspace = self.workspace
+        if self._generation != workspace.frame.generation:
+            self._generation = workspace.frame.generation
+            self.invalidate()
+        if self._seen == workspace.revision or not self.isVisible() or self.window().isMinimized():
+            return
+        if self._job and workspace.engine_progress is None:
+            resting = workspace.frame.flat_out and time.perf_counter() < self._job_began + REST * self._job.seconds
+            if resting or workspace.analyst.busy(self):
+                return
+        self._seen = workspace.revision
+        self.refresh()

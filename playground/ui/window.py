@@ -1,0 +1,159 @@
+"""The main window: a header, a sidebar and tabs, around one workspace."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, QSize, Qt
+from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu, QScrollArea, QWidget
+
+from playground.files.presets import bundled_presets
+from playground.ui import theme
+from playground.ui.documents import Document
+from playground.ui.filing import Filing
+from playground.ui.panels.data_picker import DataPicker
+from playground.ui.panels.network_editor import NetworkEditor
+from playground.ui.panels.training_settings import TrainingSettings
+from playground.ui.panels.transport import Transport
+from playground.ui.tabs import make_tabs
+from playground.ui.toast import Toast
+from playground.ui.widgets import STRETCH, action, button, column, frame, row, tool
+from playground.ui.workspace import Workspace
+
+SIDEBAR_WIDTH = 352
+ROOMY = QSize(1440, 860)
+
+
+class Window(QMainWindow):
+    def __init__(self, document: Document, settings: QSettings) -> None:
+        theme.set_up_application()
+        super().__init__()
+        self._settings = settings
+        self._may_close = False
+        self.workspace = workspace = Workspace(document, self)
+        self.tabs = make_tabs(workspace)
+        self.toast = Toast(self.tabs)
+        self.filing = Filing(self, workspace, settings, self.toast)
+        picker = DataPicker(workspace, self.filing.choose_data)
+        body = row(self._sidebar(picker), (self.tabs, 1), gap=0)
+        self.setCentralWidget(frame(column(self._header(), (body, 1), gap=0)))
+        action(self, "Undo", "", workspace.undo, "Ctrl+Z")
+        action(self, "Redo", "", workspace.redo).setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
+        self.setAcceptDrops(True)
+        self.setMinimumSize(1100, 600)
+        room = self.screen().availableSize()
+        self.resize(room.boundedTo(ROOMY))
+        if room.height() < ROOMY.height() + 40:  # leaving none for the title bar
+            self.setWindowState(Qt.WindowState.WindowMaximized)
+        self._dress()
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._dress)
+        workspace.changed.connect(self._retitle)
+        workspace.changed.connect(self.toast.hide)
+        workspace.set_aside.connect(partial(self.toast.tell, "The trained network was put aside.", workspace.undo))
+        self.filing.saved.connect(self._retitle)
+        workspace.start()
+        picker.draw_thumbnails()
+        self.setFocus()
+
+    def close_without_asking(self) -> None:
+        self._may_close = True
+        self.close()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._may_close:
+            # Qt ignores a close from within a close, so one that needs no question happens here and now.
+            self.filing.after_asking(self.close_without_asking, closing=True)
+        event.setAccepted(self._may_close)
+        if self._may_close:
+            self._settings.sync()
+            self.workspace.close()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.acceptProposedAction()
+        self.filing.open(next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()))
+
+    def _sidebar(self, picker: DataPicker) -> QWidget:
+        editor = NetworkEditor(self.workspace)
+        sections = frame(
+            column(picker, editor, TrainingSettings(self.workspace), STRETCH, gap=12, margins=(12, 10, 12, 12))
+        )
+        sidebar = QScrollArea(widgetResizable=True)
+        sidebar.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        sidebar.setProperty("kind", "sidebar")
+        sidebar.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        sidebar.setFixedWidth(SIDEBAR_WIDTH)
+        sidebar.setWidget(sections)
+        editor.wants_seen.connect(sidebar.ensureWidgetVisible)
+        return sidebar
+
+    def _header(self) -> QWidget:
+        lessons, opening, saving = QMenu(self), QMenu(self), QMenu(self)
+        for name, preset in bundled_presets().items():
+            action(lessons, preset.title, preset.description, partial(self.filing.open, name))
+        lessons.addSeparator()
+        empty = action(
+            lessons, "Start from an empty stack", "Keep the data, with no layers.", self.filing.start_empty, "Ctrl+N"
+        )
+        chooser = action(opening, "Open a file…", "A preset, a model or a table.", self.filing.choose_file, "Ctrl+O")
+        opening.aboutToShow.connect(lambda: self._list_recent(opening))
+        preset_ = action(
+            saving,
+            "Save the preset…",
+            "The data's name, the layers and the settings.",
+            self.filing.save_preset,
+            "Ctrl+S",
+        )
+        model = action(saving, "Save the model…", "The trained weights too.", self.filing.save_model, "Ctrl+Shift+S")
+        self.addActions([empty, chooser, preset_, model])
+        files = row(
+            button("Lessons", "Pick a ready-made experiment, or start from nothing.", lessons, "school-outline"),
+            button(
+                "Open", "Open a preset, a model or a table. You can also drop one here.", opening, "folder-open-outline"
+            ),
+            button("Save", "Save the preset or the trained model.", saving, "content-save-outline"),
+            STRETCH,
+            self._appearance_button(),
+            gap=2,
+            margins=(8, 0, 8, 0),
+        )
+        left = frame(files)
+        left.setFixedWidth(SIDEBAR_WIDTH)
+        header = frame(row(left, (Transport(self.workspace), 1), gap=10, margins=(0, 0, 10, 0)), "header")
+        header.setFixedHeight(54)
+        return header
+
+    def _list_recent(self, menu: QMenu) -> None:
+        for old in menu.actions()[1:]:
+            menu.removeAction(old)
+            old.deleteLater()
+        menu.addSeparator()
+        for path in self.filing.recent():
+            action(menu, Path(path).name, path, partial(self.filing.open, path))
+
+    def _appearance_button(self) -> QWidget:
+        menu = QMenu(self)
+        group = QActionGroup(menu)
+        for name in theme.APPEARANCES:
+            help = "Follow the system's setting." if name == "System" else f"Always be {name.lower()}."
+            choice = group.addAction(action(menu, name, help, partial(self._set_appearance, name)))
+            choice.setCheckable(True)
+            choice.setChecked(name == self._appearance())
+        return tool("Appearance", "Choose light or dark.", menu, "brightness-6", 30)
+
+    def _appearance(self) -> str:
+        return str(self._settings.value("appearance", "System"))
+
+    def _set_appearance(self, name: str) -> None:
+        self._settings.setValue("appearance", name)
+        self._dress()
+
+    def _dress(self) -> None:
+        theme.apply(self, self._appearance())
+
+    def _retitle(self) -> None:
+        title = self.workspace.experiment.title or "Untitled"
+        self.setWindowTitle(f"{title}{' (edited)' * self.filing.edited} – Playground")

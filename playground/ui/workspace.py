@@ -1,0 +1,218 @@
+"""All that the panels share: the experiment with its history, its data, and the run's latest frame."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from playground import engine
+from playground.data import Dataset, Encoding, load_dataset
+from playground.data.dataset import Progress
+from playground.experiment import Blueprint, Experiment, draw_up
+from playground.run import Snapshot
+from playground.ui.background import Background, explaining
+from playground.ui.documents import Document
+from playground.ui.history import Entry, History, RunSlot
+from playground.ui.trainer import FRAME_SECONDS, Frame, Subject, Trainer
+
+
+class Closing(Exception):
+    """Ends work that is under way when the window closes."""
+
+
+class Workspace(QObject):
+    changed = Signal()  # the experiment or its data
+    ticked = Signal()  # time for whatever is showing to catch up with `frame`
+    shown = Signal()  # a document has been opened
+    set_aside = Signal()  # an edit has replaced a run that is worth saving
+
+    def __init__(self, document: Document, parent: QObject) -> None:
+        super().__init__(parent)
+        self.history = History(Entry(document.experiment, RunSlot(document.model)))
+        self.dataset: Dataset | None = None
+        self.data_error = ""
+        self.blueprint: Blueprint | None = None
+        self.engine_progress: float | None = 0  # None once it is ready
+        self.engine_error = ""
+        self.loading_progress = 0.0
+        self.revision = 0  # counts the changes to anything that a view may show
+        self.frame = Frame(0)
+        self._data = document.experiment.data if document.dataset else None  # what `_loaded` is, or soon will be
+        self._loaded: Dataset | str | None = document.dataset  # or why it could not be
+        self._subject = Subject(0, self.slot, self.experiment, None)
+        self.trainer = Trainer(self._subject)
+        self.loader = Background("loader", self)
+        self.analyst = Background("analyst", self)
+        self._timer = QTimer(self, interval=int(FRAME_SECONDS * 1000 / 2))
+        self._timer.timeout.connect(self._tick)
+
+    def start(self) -> None:
+        """Call once the panels are listening."""
+        # The analyst's other jobs need the engine too, so they lose nothing by waiting behind this one.
+        self.analyst.submit("engine", self._prepare_engine, self._engine_prepared, self._engine_failed)
+        self._settle()
+        self._timer.start()
+
+    def close(self) -> None:
+        self._timer.stop()
+        for part in (self.trainer, self.loader, self.analyst):
+            part.close()
+
+    def wait_for_workers(self, seconds: float) -> bool:
+        """After `close`: whether they all ended in time. Compiling a kernel cannot be interrupted."""
+        workers, deadline = (
+            (self.trainer.worker, self.loader.worker, self.analyst.worker),
+            time.perf_counter() + seconds,
+        )
+        for worker in workers:
+            worker.join(max(0, deadline - time.perf_counter()))
+        return not any(worker.is_alive() for worker in workers)
+
+    @property
+    def experiment(self) -> Experiment:
+        return self.history.current.experiment
+
+    @property
+    def slot(self) -> RunSlot:
+        return self.history.current.slot
+
+    @property
+    def snapshot(self) -> Snapshot | None:
+        return self.frame.snapshot
+
+    @property
+    def encoding(self) -> Encoding | None:
+        source = self.dataset or self.slot.model
+        return source.encoding if source else None
+
+    @property
+    def loading(self) -> bool:
+        return self.loader.busy("data") or self.loader.busy("document")
+
+    @property
+    def obstacle(self) -> str:
+        """Why there can be no training, however long we wait."""
+        if self.data_error:
+            return "Training needs the data, which could not be loaded."
+        if self.blueprint and self.blueprint.problems:
+            return "Fix what is marked in red."
+        return self.engine_error or self.frame.trouble
+
+    def edit(self, experiment: Experiment) -> None:
+        """Live settings reach the run under way. Any other change starts a new one, and undo brings the old back."""
+        current = self.history.current
+        if experiment != current.experiment:
+            slot = current.slot if experiment.structure() == current.experiment.structure() else RunSlot()
+            self._push(Entry(experiment, slot, current.own_layers or experiment.layers != current.experiment.layers))
+
+    def restart(self) -> None:
+        self._push(replace(self.history.current, slot=RunSlot()))
+
+    def undo(self) -> None:
+        if self.history.can_undo:
+            self._travel(self.history.undo)
+
+    def redo(self) -> None:
+        if self.history.can_redo:
+            self._travel(self.history.redo)
+
+    def show(self, document: Document, own_layers: bool = False) -> None:
+        self.loader.cancel("document")
+        self.trainer.play(False)
+        if document.dataset:
+            self.loader.cancel("data")
+            self._data, self._loaded = document.experiment.data, document.dataset
+        elif self.data_error:
+            self._data = None  # it may be back
+        self._push(Entry(document.experiment, RunSlot(document.model), own_layers))
+        self.shown.emit()
+
+    def read(
+        self, reader: Callable[[Progress], Document], done: Callable[[Document], None], failed: Callable[[str], None]
+    ) -> None:
+        """Read in the background. A failure leaves the open work as it was."""
+        self.loader.cancel("document")
+        self.loading_progress = 0
+        self.loader.submit("document", lambda: reader(self._loaded_share), done, explaining(failed))
+
+    def use_data(self, document: Document) -> None:
+        """Take the document's data and the settings that suit it, but keep layers that the user chose if they fit."""
+        assert document.dataset
+        kept = document.experiment.replace(layers=self.experiment.layers)
+        keep = self.history.current.own_layers and not draw_up(kept, document.dataset.task).problems
+        self.show(replace(document, experiment=kept) if keep else document, own_layers=keep)
+
+    def _push(self, entry: Entry) -> None:
+        before = self.slot
+        self.history.push(entry)
+        self._settle()
+        if before is not self.slot and before.worth_saving:
+            self.set_aside.emit()
+
+    def _travel(self, move: Callable[[], None]) -> None:
+        self.loader.cancel("document")
+        before = self.slot
+        move()
+        if self.slot is not before:
+            self.trainer.play(False)
+        self._settle()
+
+    def _settle(self) -> None:
+        """Bring the data, the blueprint, the trainer and the panels into line with the current entry."""
+        if (data := self.experiment.data) != self._data:
+            self._data, self._loaded, self.loading_progress = data, None, 0
+            self.loader.cancel("data")
+            self.loader.submit(
+                "data", lambda: load_dataset(data, self._loaded_share), self._data_loaded, explaining(self._data_loaded)
+            )
+        model, loaded = self.slot.model, self._loaded
+        if model and isinstance(loaded, Dataset) and model.encoding != loaded.encoding:
+            loaded = f"{loaded.title} has changed since this model was trained on it. Restart to train on it as it is."
+        self.dataset, self.data_error = (None, loaded) if isinstance(loaded, str) else (loaded, "")
+        task = self.dataset.task if self.dataset else model.blueprint.task if model else None
+        self.blueprint = draw_up(self.experiment, task) if task else None
+        dataset = self.dataset if self.blueprint and not self.blueprint.problems else None
+        generation = self._subject.generation
+        if self.slot is not self._subject.slot or dataset is not self._subject.dataset:
+            generation += 1
+            self.frame = Frame(generation, playing=self.frame.playing)
+        self._subject = Subject(generation, self.slot, self.experiment, dataset)
+        self.trainer.follow(self._subject)
+        if self.obstacle:
+            self.trainer.play(False)
+        self.revision += 1
+        self.changed.emit()
+
+    def _tick(self) -> None:
+        frame = self.trainer.frame
+        if frame is not self.frame and frame.generation == self._subject.generation:
+            self.frame = frame
+            self.revision += 1
+        self.ticked.emit()
+
+    def _loaded_share(self, share: float) -> None:
+        if self.loader.closed:
+            raise Closing
+        self.loading_progress = share
+
+    def _data_loaded(self, loaded: Dataset | str) -> None:
+        self._loaded = loaded
+        self._settle()
+
+    def _prepare_engine(self) -> None:
+        def note(done: int, total: int) -> None:
+            if self.analyst.closed:
+                raise Closing
+            self.engine_progress = done / total
+
+        engine.prepare(note)
+
+    def _engine_prepared(self, _: None) -> None:
+        self.engine_progress = None
+        self.trainer.engine_is_ready()
+
+    def _engine_failed(self, error: Exception) -> None:
+        self.engine_progress, self.engine_error = None, f"The engine could not start: {error}"
+        self._settle()
+        raise error
