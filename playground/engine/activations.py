@@ -1,9 +1,10 @@
 """Activation functions, each with its slope right under it. z is the weighted sum and y the activation's value."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from playground.engine.compiler import Kernel
+from playground.engine.compiler import ByWidth, Kernel
 from playground.engine.layer import Layer, Workspace
 from playground.engine.maths import (
     at_least,
@@ -141,21 +142,27 @@ class Activation(Layer):
         plan.by_numbers(lambda block: [kernel(z.gradient, y.gradient, z.data, y.data, z.size, *z.area(block))])
 
 
-@Kernel
-def softmax(y: Floats, z: Floats, pitch: int, rows: int, columns: int) -> None:
-    """y = exp(z) / Σ exp(z). Taking the largest z from each first changes nothing, and keeps exp from overflowing."""
-    for row in range(0, rows * pitch, pitch):
-        top = spread(z[row])
-        for j in range(0, columns, LANES):
-            top = where(first_lanes(columns - j), at_least(load(z, row + j), top), top)
-        top, total = lane_max(top), spread(0)
-        for j in range(0, columns, LANES):
-            power = where(first_lanes(columns - j), exp(load(z, row + j) - top), 0)
-            store(y, row + j, power)
-            total += power
-        total = lane_sum(total)
-        for j in range(0, columns, LANES):
-            store(y, row + j, load(y, row + j) / total)
+def _softmax(span: int, short: bool) -> Kernel[[Floats, Floats, int, int, int]]:
+    def softmax(y: Floats, z: Floats, pitch: int, rows: int, columns: int) -> None:
+        """y = exp(z) / Σ exp(z). Taking the largest z from each first changes nothing, and keeps exp in range."""
+        end = 1 if short else columns  # for short rows, the inner loops vanish
+        for row in range(rows):
+            sums, powers, top = z + row * pitch, y + row * pitch, spread(-math.inf)
+            for j in range(0, end, LANES):
+                top = where(first_lanes(columns - j), at_least(load(sums, j), top), top)
+            top, total = lane_max(top, span), spread(0)
+            for j in range(0, end, LANES):
+                power = where(first_lanes(columns - j), exp(load(sums, j) - top), 0)
+                store(powers, j, power)
+                total += power
+            total = lane_sum(total, span)
+            for j in range(0, end, LANES):
+                store(powers, j, where(first_lanes(columns - j), load(powers, j) / total, 0))
+
+    return Kernel(softmax, span, short)
+
+
+SOFTMAX = ByWidth(_softmax)
 
 
 @Kernel
@@ -176,6 +183,7 @@ class Softmax(Layer):
 
     def forward(self, plan: Plan) -> None:
         z, y = self.x, self.y
+        softmax = SOFTMAX[z.channels]
         plan.by_rows(lambda rows: [softmax(y.at(rows), z.at(rows), z.size, rows.size, z.channels)])
 
     def backward(self, plan: Plan, update: Update) -> None:

@@ -13,7 +13,7 @@ import platformdirs
 from numba.extending import register_jitable
 
 from playground.engine.pointers import Pointer
-from playground.engine.vectors import FEATURES, Function
+from playground.engine.vectors import FEATURES, LANES, SPANS, Function, span_for
 
 Arguments = ParamSpec("Arguments")
 Call = tuple[int, ...]  # a kernel's address, then its arguments
@@ -66,6 +66,16 @@ class Kernel(Generic[Arguments]):
         self.was_cached = bool(self._compiled.stats.cache_hits)
         (code,) = self._compiled.overloads.values()
         return int(code.library.get_pointer_to_function(code.fndesc.llvm_func_name))
+
+
+class ByWidth(Generic[Arguments]):
+    """Variants of a kernel over rows. `make(span, short)` gets the lanes in use, and whether a row fits in them."""
+
+    def __init__(self, make: Callable[[int, bool], Kernel[Arguments]]) -> None:
+        self._short, self._long = {span: make(span, True) for span in SPANS}, make(LANES, False)
+
+    def __getitem__(self, columns: int) -> Kernel[Arguments]:
+        return self._short[span_for(columns)] if columns <= LANES else self._long
 
 
 def subroutine(function: Function) -> Function:

@@ -1,6 +1,7 @@
 """The engine's door: rows are checked here, since no kernel checks anything."""
 
 import math
+import time
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from playground.engine.compiler import Call
 from playground.engine.network import Network
 from playground.engine.plan import Plan, Program, Rows
 from playground.engine.pointers import Floats, Offsets
+from playground.engine.staffing import Done
 from playground.engine.state import CHUNK, CHUNKS_DONE, ROWS
 from playground.engine.threads import team
 from playground.experiment import Task
@@ -44,11 +46,13 @@ class Feed:
 
         return network.new_plan(rows, fetch)
 
-    def run(self, network: Network, programs: Programs, shuffling: bool, steps: int, threads: int, chunks: int) -> int:
-        """Go on from where the network's clock stands. Returns the number of chunks done."""
+    def run(self, network: Network, programs: Programs, shuffling: bool, steps: int, threads: int, chunks: int) -> Done:
+        """Go on from where the network's clock stands."""
         state, (chunk, batch, short_batch) = network.state, (program.address for program in programs)
         state.clock[ROWS], state.clock[CHUNK] = len(self), network.work.rows
         start = state.clock_address, state.dials_address, Offsets.to(self.order), shuffling
         with team(min(threads, network.work.threads)) as board:
+            began = time.perf_counter()
             run_batches.run(*start, chunk, batch, short_batch, board, steps, chunks)
-        return int(state.clock[CHUNKS_DONE])
+            seconds = time.perf_counter() - began
+        return Done(int(state.clock[CHUNKS_DONE]), seconds)

@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable
 
 from playground.engine.activations import softplus
-from playground.engine.compiler import Kernel
+from playground.engine.compiler import ByWidth, Kernel
 from playground.engine.maths import at_least, lane_max, lane_sum, sign
 from playground.engine.pointers import Doubles, Floats
 from playground.engine.state import ROW_SHARE, SMOOTHING
@@ -81,26 +81,29 @@ def _mean_over_outputs(
     return Kernel(loss, cost.__name__)
 
 
-@Kernel
-def softmax_cross_entropy(
-    gradient: Floats, costs: Doubles, measuring: int, z: Floats, y: Floats, targets: Floats,
-    dials: Floats, pitch: int, rows: int, columns: int,
-) -> None:  # fmt: skip
-    """-Σ t log(y). A tiny y has lost its digits, so log(y) is taken as z - largest z + log(largest y)."""
-    share, smoothing = spread(dials[ROW_SHARE]), spread(dials[SMOOTHING])
-    even = 1 / spread(columns)
-    for row in range(rows):
-        top_z, top_y, weighted = spread(z[row * pitch]), spread(0), spread(0)
-        for j in range(0, columns, LANES):
-            i, real = row * pitch + j, first_lanes(columns - j)
-            t = _one_hot(targets[row], j)
-            t = where(real, t + smoothing * (even - t), 0)
-            store(gradient, i, share * cross_entropy_slope(load(y, i), t))
+def _softmax_cross_entropy(span: int, short: bool) -> LossKernel:
+    def softmax_cross_entropy(
+        gradient: Floats, costs: Doubles, measuring: int, z: Floats, y: Floats, targets: Floats,
+        dials: Floats, pitch: int, rows: int, columns: int,
+    ) -> None:  # fmt: skip
+        """-Σ t log(y). A tiny y has lost its digits, so log(y) is taken as z - largest z + log(largest y)."""
+        share, smoothing = spread(dials[ROW_SHARE]), spread(dials[SMOOTHING])
+        even = 1 / spread(columns)
+        for row in range(rows):
+            top_z, top_y, weighted = spread(z[row * pitch]), spread(0), spread(0)
+            for j in range(0, 1 if short else columns, LANES):
+                i, real = row * pitch + j, first_lanes(columns - j)
+                t = _one_hot(targets[row], j)
+                t = where(real, t + smoothing * (even - t), 0)
+                store(gradient, i, share * cross_entropy_slope(load(y, i), t))
+                if measuring:
+                    top_z, top_y = where(real, at_least(load(z, i), top_z), top_z), at_least(load(y, i), top_y)
+                    weighted += t * load(z, i)
             if measuring:
-                top_z, top_y = where(real, at_least(load(z, i), top_z), top_z), at_least(load(y, i), top_y)
-                weighted += t * load(z, i)
-        if measuring:
-            costs[row] += first_lane(lane_max(top_z) - lane_sum(weighted)) - math.log(first_lane(lane_max(top_y)))
+                costs[row] += first_lane(lane_max(top_z, span) - lane_sum(weighted, span))
+                costs[row] -= math.log(first_lane(lane_max(top_y, span)))
+
+    return Kernel(softmax_cross_entropy, span, short)
 
 
 @Kernel
@@ -124,16 +127,20 @@ def hinge(
             costs[row] += first_lane(lane_sum(total)) / columns
 
 
-LOSSES: dict[str, LossKernel] = {
+_OF_OUTPUTS = {
     "mse": _mean_over_outputs(squared_error, squared_error_slope),
     "mae": _mean_over_outputs(absolute_error, absolute_error_slope),
     "hinge": hinge,
 }
-# These skip the output's activation on the way back.
-CROSS_ENTROPIES: dict[str, LossKernel] = {
-    "sigmoid": _mean_over_outputs(binary_cross_entropy, cross_entropy_slope),
-    "softmax": softmax_cross_entropy,
-}
+_AFTER_SIGMOID = _mean_over_outputs(binary_cross_entropy, cross_entropy_slope)
+_AFTER_SOFTMAX = ByWidth(_softmax_cross_entropy)
+
+
+def loss_kernel(loss: str, activation: str, outputs: int) -> LossKernel:
+    """Cross-entropy gives the gradient of z, skipping the output's activation. The others give that of y."""
+    if loss == "cross-entropy":
+        return _AFTER_SOFTMAX[outputs] if activation == "softmax" else _AFTER_SIGMOID
+    return _OF_OUTPUTS[loss]
 
 
 @Kernel

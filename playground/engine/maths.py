@@ -4,7 +4,7 @@ import math
 import operator
 from collections.abc import Sequence
 
-from playground.engine.vectors import ROUNDER, Vector, across, inlined, power_of_two, spread, where
+from playground.engine.vectors import LANES, ROUNDER, Vector, across, inlined, power_of_two, spread, where
 
 
 @inlined
@@ -22,13 +22,13 @@ def sign(x: Vector) -> Vector:
 
 
 @inlined
-def lane_sum(x: Vector) -> Vector:
-    return across(x, operator.add)
+def lane_sum(x: Vector, lanes: int = LANES) -> Vector:
+    return across(x, operator.add, lanes)
 
 
 @inlined
-def lane_max(x: Vector) -> Vector:
-    return across(x, at_least)
+def lane_max(x: Vector, lanes: int = LANES) -> Vector:
+    return across(x, at_least, lanes)
 
 
 def polynomial(x: Vector, coefficients: Sequence[Vector | float]) -> Vector:

@@ -6,7 +6,7 @@ from playground.engine.memory import CACHE_LINE, Values, grid, round_up
 from playground.engine.optimisers import Update
 from playground.engine.plan import Plan
 from playground.engine.pointers import Floats, Offsets
-from playground.engine.vectors import LANES, load, prefetch, spread, store, store_first, transpose_square
+from playground.engine.vectors import LANES, SPANS, load, prefetch, spread, store, store_first, transpose_square
 
 
 @Kernel
@@ -43,12 +43,18 @@ def drain(total: Floats, parts: Floats, apart: int, part_count: int, count: int)
         store(total, i, both)
 
 
-@Kernel
-def transpose(out: Floats, out_rows: Offsets, x: Floats, x_rows: Offsets, rows: int, columns: int) -> None:
-    """out[j, i] = x[i, j], in whole squares of LANES × LANES."""
-    for i in range(0, rows, LANES):
-        for j in range(0, columns, LANES):
-            transpose_square(out, out_rows + j, i, x + j, x_rows)
+def _transposing(side: int) -> Kernel[[Floats, Offsets, Floats, Offsets, int, int]]:
+    def transpose(out: Floats, out_rows: Offsets, x: Floats, x_rows: Offsets, rows: int, columns: int) -> None:
+        """out[j, i] = x[i, j], in whole squares of LANES × LANES, or in the corner of a single one."""
+        for i in range(0, rows if side == LANES else 1, LANES):
+            for j in range(0, columns if side == LANES else 1, LANES):
+                transpose_square(out, out_rows + j, i, x + j, x_rows, side)
+
+    return Kernel(transpose, side)
+
+
+TRANSPOSES = {side: _transposing(side) for side in SPANS}
+transpose = TRANSPOSES[LANES]
 
 
 @Kernel

@@ -8,7 +8,7 @@ from playground.engine.convolution import ConvolutionLayer
 from playground.engine.dense import DenseLayer, NarrowLayer
 from playground.engine.dropout import DropoutLayer
 from playground.engine.layer import Layer, Workspace
-from playground.engine.losses import CROSS_ENTROPIES, LOSSES, mark
+from playground.engine.losses import loss_kernel, mark
 from playground.engine.memory import SCRATCH, Memory, Values
 from playground.engine.moves import Respace
 from playground.engine.normalisation import NormalisationLayer
@@ -47,7 +47,7 @@ class Network:
         self.targets = self.memory.floats(work.rows)
         self.costs, self.marks = self.memory.array(work.rows, "float64"), self.memory.array(work.rows, "float64")
         cross_entropy = blueprint.loss == "cross-entropy"
-        self._loss = CROSS_ENTROPIES[blueprint.output_activation] if cross_entropy else LOSSES[blueprint.loss]
+        self._loss = loss_kernel(blueprint.loss, blueprint.output_activation, blueprint.outputs)
         self._first_gradient = (self.logits if cross_entropy else self.output).gradient or self.memory.floats(
             work.rows * self.output.size
         )

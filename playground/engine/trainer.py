@@ -83,10 +83,10 @@ class Trainer:
     def train(self, steps: int) -> None:
         end = self.step + steps
         while self.step < end:
-            self.train_some(end - self.step, chunks=2**62)
+            self.train_some(end - self.step, seconds=1)
 
-    def train_some(self, steps: int, chunks: int) -> int:
-        """Take at most this many steps, and this many chunks of rows. Returns the chunks done: at least one."""
+    def train_some(self, steps: int, seconds: float) -> float:
+        """At most this many steps, for about this long, but at least one chunk. Returns the seconds in the loop."""
         left = len(self.feed) - self.row
         if self.row % self.batch:  # the batch size changed during this epoch, so the next will end differently
             steps = min(steps, -(-left // self.batch))
@@ -98,7 +98,7 @@ class Trainer:
         full, short = ending(self.batch), ending(left % self.batch or self.batch)
         middle = self._program(chunk, whole=False, ends_batch=False) if self.batch > chunk else full
         work = partial(self.feed.run, self.network, (middle, full, short), self.batch < len(self.feed), steps)
-        return self._staffing.run(work, chunks)
+        return self._staffing.run(work, seconds)
 
     def gradients(self) -> Arrays:
         """The gradient of the next batch's cost, without penalties. It must fit one chunk. Takes no step."""

@@ -25,10 +25,15 @@ FEATURES = codegen.get_host_cpu_features() if numba.config.CPU_FEATURES is None 
 X86 = platform.machine().lower() in ("x86_64", "amd64")
 LANES = 16 if "+avx512f" in FEATURES.split(",") else 8 if "+avx" in FEATURES.split(",") else 4
 REGISTERS = 16 if X86 and LANES < 16 else 32
+SPANS = sorted({2, 4, LANES // 2, LANES})  # kernels for very small layers use only this many lanes
 BITS = 64  # numbers that `nonzero_bits` tests at once
 
 FLOAT, INT, WORD = ir.FloatType(), ir.IntType(32), ir.IntType(64)
 FLOATS, INTS, FLAGS = (ir.VectorType(kind, LANES) for kind in (FLOAT, INT, ir.IntType(1)))
+
+
+def span_for(count: int) -> int:
+    return next((span for span in SPANS if span >= count), LANES)
 
 
 class Code:
@@ -233,9 +238,9 @@ def power_of_two(rounded: Vector) -> Vector:
     return Vector(Code.builder.bitcast(Code.builder.shl(exponent, INTS([23] * LANES)), FLOATS))
 
 
-def across(x: Vector, combine: Callable[[Vector, Vector], Vector]) -> Vector:
-    """Combine all lanes, leaving the result in each."""
-    for bit in reversed(range(LANES.bit_length() - 1)):
+def across(x: Vector, combine: Callable[[Vector, Vector], Vector], lanes: int) -> Vector:
+    """Combine the first lanes, a power of two of them, leaving the result in each."""
+    for bit in reversed(range(lanes.bit_length() - 1)):
         x = combine(x, Vector(_shuffle(x.code, x.code, [lane ^ (1 << bit) for lane in range(LANES)])))
     return x
 
@@ -349,9 +354,11 @@ def zero_tile(height: int, width: int) -> Tile:
 
 
 @inlined
-def row_starts(pointer: Floats, offsets: Offsets, first: int, last: int, height: int) -> tuple[Floats, ...]:
+def row_starts(pointer: Floats, offsets: Offsets, first: int, last: int | None, height: int) -> tuple[Floats, ...]:
     """Where rows `first` and on begin. Any that would lie past `last` repeat it."""
-    rows = (Code.call("llvm.smin.i64", WORD, Code.builder.add(word(first), WORD(i)), word(last)) for i in range(height))
+    rows = [Code.builder.add(word(first), WORD(i)) for i in range(height)]
+    if last is not None:
+        rows = [Code.call("llvm.smin.i64", WORD, row, word(last)) for row in rows]
     return tuple(element(pointer, Code.builder.load(element(offsets, row))) for row in rows)
 
 
@@ -387,13 +394,14 @@ def roll(tile: Tile) -> Tile:
 
 
 @inlined
-def transpose_square(out: Floats, out_rows: Offsets, column: int, source: Floats, rows: Offsets) -> None:
-    """out[out_rows[j] + column + i] = source[rows[column + i] + j], for i and j below LANES"""
-    square = [load(start, 0).code for start in row_starts(source, rows, column, 2**62, LANES)]
+def transpose_square(out: Floats, out_rows: Offsets, column: int, source: Floats, rows: Offsets, side: int) -> None:
+    """out[out_rows[j] + column + i] = source[rows[column + i] + j], for i and j below `side`. Further lanes get zero."""
+    square = [load(start, 0).code for start in row_starts(source, rows, column, None, side)]
+    square += [FLOATS(None)] * (LANES - side)
     half = LANES // 2
     zipped = [lane // 2 + lane % 2 * LANES for lane in range(LANES)]
     for _ in range(LANES.bit_length() - 1):
         pairs = zip(square[:half], square[half:], strict=True)
-        square = [_shuffle(*pair, [lane + side for lane in zipped]) for pair in pairs for side in (0, half)]
-    for start, code in zip(row_starts(out, out_rows, 0, LANES, LANES), square, strict=True):
+        square = [_shuffle(*pair, [lane + part for lane in zipped]) for pair in pairs for part in (0, half)]
+    for start, code in zip(row_starts(out, out_rows, 0, None, side), square, strict=False):
         store(start, column, Vector(code))

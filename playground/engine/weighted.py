@@ -13,12 +13,13 @@ import numpy as np
 from playground.engine.compiler import Call
 from playground.engine.layer import Layer, Workspace
 from playground.engine.memory import Values, grid, round_up
-from playground.engine.moves import transpose
+from playground.engine.moves import TRANSPOSES
 from playground.engine.parameters import PANEL
 from playground.engine.plan import Plan, Rows, pieces
 from playground.engine.pointers import Floats, Offsets
 from playground.engine.products import gathered, skipping_cycles, tiled, tiled_cycles
 from playground.engine.state import ONE
+from playground.engine.vectors import LANES, span_for
 from playground.experiment import Shape
 
 CACHED_WEIGHTS = 20_000  # up to this many, every thread keeps all of a layer's weights at hand
@@ -79,6 +80,8 @@ class WeightedSums(Layer):
 
     def _flip(self, out: Floats, out_rows: Offsets, panel: Panel, first: int, places: int) -> Call:
         """Copy some columns of Wᵀ."""
+        size = max(self._inputs if self._places == LANES else LANES, self._units)
+        transpose = TRANSPOSES[span_for(size)]
         return transpose(out, out_rows, panel.weights, panel.place_rows + first, places, panel.units)
 
     def _pass_back(

@@ -50,7 +50,6 @@ class Run:
         self.train_seconds = 0.0  # in the training loop alone
         self._stop: Status | None = None
         self._best: Best | None = None
-        self._chunk_seconds = TURN_SECONDS
         if resumed:
             self._take_over(resumed)
         self._recorder.begin(resumed.history if resumed else None)
@@ -108,7 +107,7 @@ class Run:
             watching = self.experiment.training.early_stopping != "off"
             steps = min(steps, self._recorder.steps_to_point, self.steps_to_epoch_end if watching else steps)
             epoch = self._trainer.epoch
-            self._train(steps, seconds)
+            self.train_seconds += self._trainer.train_some(steps, seconds)
             if self._recorder.steps_to_point <= 0 or self.status == "finished":
                 self._record()
             if watching and self._trainer.epoch > epoch and not self._stop:
@@ -117,13 +116,6 @@ class Run:
     def finish(self) -> None:
         while self.status == "ready":
             self.advance()
-
-    def _train(self, steps: int, seconds: float) -> None:
-        start = time.perf_counter()
-        chunks = self._trainer.train_some(steps, chunks=math.ceil(seconds / self._chunk_seconds))
-        spent = time.perf_counter() - start
-        self.train_seconds += spent
-        self._chunk_seconds = max(spent / chunks, 1e-8)
 
     def _record(self) -> None:
         planned_steps = self.end_epoch * self.steps_per_epoch
@@ -170,7 +162,7 @@ class Run:
             self._best = None
         if self._stop == "diverged" or not self._best:
             self._stop = None
-        self.experiment, self._chunk_seconds = experiment, TURN_SECONDS
+        self.experiment = experiment
         self._trainer.apply(experiment, self._planned_epochs)
 
     # ---- Looking at it

@@ -150,7 +150,7 @@ def test_a_large_batch_adds_up_its_chunks_and_the_short_batch_counts(layers, opt
     for start in (0, 1201, 0):
         step = trainer.step
         while trainer.step == step:
-            trainer.train_some(1, chunks=1)
+            trainer.train_some(1, seconds=1e-9)
         reference.update(reference.cost_and_gradients(*case.batch(trainer, start))[1])
     assert (trainer.epoch, trainer.row) == (1, 1201)
     for name, array in trainer.weights().items():

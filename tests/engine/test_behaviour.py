@@ -11,7 +11,7 @@ from playground.engine.evaluator import predict
 from playground.engine.feed import Feed
 from playground.engine.parameters import first_weights
 from playground.engine.pointers import Floats
-from playground.engine.staffing import Staffing
+from playground.engine.staffing import Done, Staffing
 from tests.engine import reference
 from tests.engine.cases import Case
 
@@ -203,18 +203,16 @@ def test_a_second_process_compiles_nothing():
 
 
 def test_staffing_follows_whichever_number_of_threads_is_quickest():
-    now, seconds_per_chunk = [0.0], {}
+    staffing, seconds_per_chunk, done = Staffing(4), {}, []
 
     def work(threads, chunks):
-        now[0] += chunks * seconds_per_chunk[threads]
-        return chunks
+        done.append(chunks)
+        return Done(chunks, chunks * seconds_per_chunk[threads])
 
-    staffing = Staffing(4, clock=lambda: now[0])
     for best in (4, 1, 2, 4):
         seconds_per_chunk |= {threads: 1e-4 if threads == best else 2e-4 for threads in (1, 2, 4)}
-        for _ in range(200):
-            staffing.run(work, 100)
-        start = now[0]
-        done = sum(staffing.run(work, 100) for _ in range(200))
+        for _ in range(2):
+            done.clear()
+            seconds = sum(staffing.run(work, 0.01) for _ in range(200))
         assert staffing.threads == best
-        assert now[0] - start < 1.02 * done * 1e-4
+        assert seconds < 1.02 * sum(done) * 1e-4
