@@ -9,6 +9,7 @@ from playground.errors import InputError
 from playground.experiment import Data, shape_text
 
 _SHOWN = 60  # columns, in words
+_CHECKED = 200_000  # rows; a longer table is checked for leaks and duplicates only when it is trained on
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -32,7 +33,7 @@ def run(arguments: Namespace) -> None:
     data = reading(arguments.file, arguments).replace(target=arguments.target)
     preview = read_preview(data)
     try:
-        notes, problem = load_dataset(data).notes, None
+        notes, problem = (load_dataset(data) if preview.rows <= _CHECKED else preview).notes, preview.problem
     except InputError as error:
         notes, problem = preview.notes, str(error)
     if arguments.json:

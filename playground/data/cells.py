@@ -62,7 +62,9 @@ def quantity(text: str, mark: Mark) -> tuple[float, str]:
 
 def is_number(text: str, units: bool = False) -> bool:
     """With either decimal mark."""
-    return any(not math.isnan(value) and (units or not unit) for value, unit in (quantity(text, m) for m in _NUMBER))
+    return text.isdecimal() or any(
+        not math.isnan(value) and (units or not unit) for value, unit in (quantity(text, m) for m in _NUMBER)
+    )
 
 
 def is_date(text: str) -> bool:

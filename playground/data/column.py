@@ -1,11 +1,13 @@
 """One column of a table, which can be read as numbers or as labels."""
 
 import math
+import os
 import unicodedata
-from collections.abc import Iterable, Set
+from collections.abc import Callable, Iterable, Set
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +16,8 @@ from playground.data.cells import MISSING, NO_NUMBER, Mark, number_text, quantit
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +77,8 @@ class Column:
         """For each row, whether it holds one of these marks for a missing value."""
         if self.texts is None:
             return np.isnan(self.values)  # type: ignore[no-any-return]
-        return np.array([text.strip().lower() in marks for text in self.texts], bool).take(self.values)
+        found = map(marks.__contains__, map(str.lower, map(str.strip, self.texts)))
+        return np.fromiter(found, bool, len(self.texts)).take(self.values)
 
     @cached_property
     def strays(self) -> Indices:
@@ -104,6 +109,27 @@ class Column:
         codes = np.array([places.get(key, -1) for key in keys], np.intp)[self.values]
         merged = tuple(tuple(self.texts[place] for place in group) for group in ordered if group[1:])
         return Labels(tuple(spellings[group[0]] for group in ordered), codes, () if numeric else merged)
+
+
+def on_all_cores(work: Callable[[Item], Result], items: Iterable[Item], values: int) -> list[Result]:
+    """NumPy and Arrow let other threads run while they work through a column. It pays for many values only."""
+    if values < 1_000_000:
+        return list(map(work, items))
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(work, items))
+
+
+def blocks(rows: int, size: int) -> list[slice]:
+    """Stretches of rows, to be worked through one at a time so that they stay in the processor's cache."""
+    return [slice(start, start + size) for start in range(0, rows, size)]
+
+
+def transposed(planes: NDArray[Any]) -> NDArray[Any]:
+    """Values held a column at a time, as rows."""
+    rows = np.empty(planes.shape[::-1], planes.dtype)
+    stretches = blocks(len(rows), max(64, 200_000 // max(len(planes), 1)))
+    on_all_cores(lambda block: np.copyto(rows[block], planes[:, block].T), stretches, planes.size)
+    return rows
 
 
 def label_key(text: str) -> str:

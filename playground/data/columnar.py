@@ -1,85 +1,106 @@
 """Splitting a large file at speed, with Arrow."""
 
+import io
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import pyarrow
+from numpy.typing import NDArray
 from pyarrow import csv
 
 from playground.data.cells import Mark
-from playground.data.column import Column
+from playground.data.column import Column, on_all_cores
 from playground.data.dataset import Progress
 from playground.data.rows import Separated
 
 _PIECE = 32_000_000  # bytes between reports of progress
 _GAPS = ["", " ", "?", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A"]
-_ENOUGH_DIGITS = 15  # more would not survive as a float
 
 
 def is_plain(column: Column, mark: Mark) -> bool:
-    """Whether these first rows of a column are numbers that Arrow reads as we do, with no spelling worth keeping."""
-    plain = re.compile(rf" *-?(0|[1-9]\d{{0,{_ENOUGH_DIGITS - 1}}})([{mark}]\d*)?([eE][-+]?\d+)? *")
+    """Whether these first rows are numbers that Arrow reads as we do, with no leading zero or 16th digit to lose."""
+    plain = re.compile(rf" *-?(0|[1-9]\d{{0,14}})([{mark}]\d*)?([eE][-+]?\d+)? *")
     texts = [text for text in column.texts or () if text not in _GAPS]
     return bool(texts) and all(map(plain.fullmatch, texts))
 
 
 def split_columns(
-    content: bytes, start: int, dialect: Separated, mark: Mark, plain: list[bool], progress: Progress
+    file: BinaryIO, start: int, dialect: Separated, mark: Mark, plain: list[bool], progress: Progress
 ) -> list[Column] | None:
     """The columns of the UTF-8 rows from this offset on, or None if the rows are irregular."""
     names = [str(place) for place in range(len(plain))]
-    quoted = content.find(dialect.quote.encode(), start) >= 0
     reading = csv.ReadOptions(column_names=names, block_size=_PIECE // 8)
     parsing = csv.ParseOptions(
         delimiter=dialect.separator,
         quote_char=dialect.quote,
         escape_char=dialect.escape or False,
-        newlines_in_values=quoted,
         ignore_empty_lines=False,
     )
     texts = {name: pyarrow.string() for name, is_number in zip(names, plain, strict=True) if not is_number}
     converting = csv.ConvertOptions(column_types=texts, null_values=_GAPS, decimal_point=mark)
     pieces: list[list[Any]] = []
-    for begin, end in _pieces(content, start, dialect.quote.encode() if quoted else None):
-        progress(begin / len(content))
-        if quoted and content.count(dialect.quote.encode(), begin, end) % 2:
+    for content, quotes in _pieces(file, start, dialect.quote.encode(), progress):
+        if quotes % 2:
             return None
+        parsing.newlines_in_values = quotes > 0
         try:
-            piece = csv.read_csv(pyarrow.py_buffer(memoryview(content)[begin:end]), reading, parsing, converting)
+            piece = csv.read_csv(pyarrow.py_buffer(content), reading, parsing, converting).columns
         except pyarrow.ArrowInvalid:
             return None
-        still_plain = [str(column.type) in ("int64", "double", "null") for column in piece.columns]
+        still_plain = [column.type in (pyarrow.int64(), pyarrow.float64(), pyarrow.null()) for column in piece]
         if still_plain != plain:
-            return split_columns(content, start, dialect, mark, still_plain, progress)
-        pieces.append([_numbers(c) if is_number else c for c, is_number in zip(piece.columns, plain, strict=True)])
-    return [
-        Column("", np.concatenate(parts)) if is_number else _texts(parts)
-        for is_number, parts in zip(plain, zip(*pieces, strict=True), strict=True)
-    ]
+            return split_columns(file, start, dialect, mark, still_plain, progress)
+        pieces.append([_numbers(c) if is_number else c.chunks for c, is_number in zip(piece, plain, strict=True)])
+    parts = [[chunk for piece in column for chunk in piece] for column in zip(*pieces, strict=True)]
+    return on_all_cores(_joined, parts, sum(map(len, parts[0])) * len(parts)) if parts else None
 
 
-def _pieces(content: bytes, start: int, quote: bytes | None) -> Iterator[tuple[int, int]]:
-    """Stretches of whole rows, up to any blank lines at the end."""
-    last = len(content) - len(tail := content[-1000:]) + len(tail.rstrip(b"\r\n"))
-    while start < last:
-        end = content.find(b"\n", start + _PIECE, last) + 1 or last
-        while quote and end < last and content.count(quote, start, end) % 2:  # the line break was within a cell
-            end = content.find(b"\n", end + _PIECE // 100, last) + 1 or last
-        yield start, end
-        start = end
+def _pieces(file: BinaryIO, start: int, quote: bytes, progress: Progress) -> Iterator[tuple[memoryview, int]]:
+    """Stretches of whole rows, less any blank lines at the end, with how many quotes each holds."""
+    size, buffer = file.seek(0, io.SEEK_END), bytearray(_PIECE)  # used again and again: fresh memory is slow
+    while start < size:
+        progress(start / size)
+        file.seek(start)
+        length = end = file.readinto(buffer)  # type: ignore[attr-defined]
+        is_last = not length or start + length >= size
+        while is_last and end and buffer[end - 1] in b"\r\n":
+            end -= 1
+        quotes = buffer.count(quote, 0, end) if buffer.find(quote, 0, end) >= 0 else 0
+        while not is_last and end and (quotes % 2 or buffer[end - 1] not in b"\n"):  # back to a row's end
+            cut = buffer.rfind(b"\n", 0, end - 1) + 1
+            quotes, end = quotes - buffer.count(quote, cut, end), cut
+        yield memoryview(buffer)[:end], quotes
+        start = size if is_last else start + end
 
 
-def _numbers(column: Any) -> Any:
-    """In the narrowest type that holds them, which for pixels is an eighth of the memory."""
-    numbers = (column.cast(pyarrow.float64()) if column.null_count else column).to_numpy()
-    if numbers.dtype.kind == "f":
-        return np.where(np.isinf(numbers), np.nan, numbers) if np.isinf(numbers).any() else numbers
-    return numbers.astype(np.uint8) if numbers.view(np.uint64).max() < 256 else numbers.astype(np.float64)
+def _numbers(column: Any) -> list[NDArray[Any]]:
+    """As floats, or as bytes if they fit, which for pixels takes an eighth of the memory."""
+    if column.type == pyarrow.null():
+        return [np.full(len(column), np.nan)]
+    chunks = [_viewed(chunk, np.int64 if column.type == pyarrow.int64() else np.float64) for chunk in column.chunks]
+    if chunks[0].dtype == np.int64 and not column.null_count:
+        whole = np.concatenate(chunks)
+        return [whole.astype(np.uint8 if whole.view(np.uint64).max() < 256 else np.float64)]
+    for place, chunk in enumerate(column.chunks):
+        if chunk.null_count:
+            known = np.unpackbits(np.frombuffer(chunk.buffers()[0], np.uint8), count=len(chunk), bitorder="little")
+            chunks[place] = np.where(known, chunks[place], np.nan)
+    return chunks
 
 
-def _texts(parts: tuple[Any, ...]) -> Column:
-    encoded = pyarrow.chunked_array([chunk for part in parts for chunk in part.chunks]).dictionary_encode()
-    codes = np.concatenate([chunk.indices.to_numpy() for chunk in encoded.chunks])
-    return Column("", codes, encoded.chunks[-1].dictionary.to_pylist())
+def _viewed(chunk: Any, kind: type[np.generic]) -> NDArray[Any]:
+    """Arrow's own `to_numpy` would stop to import pandas, where that is installed."""
+    return np.frombuffer(chunk.buffers()[1], kind, len(chunk))
+
+
+def _joined(chunks: list[Any]) -> Column:
+    if isinstance(chunks[0], np.ndarray):
+        numbers = np.concatenate(chunks)
+        if numbers.dtype != np.uint8:
+            numbers = numbers.astype(np.float64, copy=False)
+            numbers[np.isinf(numbers)] = np.nan
+        return Column("", numbers)
+    encoded = pyarrow.concat_arrays([chunk.cast(pyarrow.large_string()) for chunk in chunks]).dictionary_encode()
+    return Column("", _viewed(encoded.indices, np.int32), encoded.dictionary.to_pylist())

@@ -2,12 +2,12 @@
 
 import io
 import threading
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import BinaryIO, Generic, TypeVar
 
 from playground.errors import InputError
-from playground.storage import read_bytes
 
 Made = TypeVar("Made")
 
@@ -24,22 +24,35 @@ def decode_text(content: bytes) -> str:
     return str(text)
 
 
-def read_content(path: Path) -> bytes:
-    """The file's bytes, unzipped if it ends in .gz."""
-    content = read_bytes(path, MAX_BYTES)
-    if path.suffix.lower() != ".gz":
-        return content
+@contextmanager
+def opened(path: Path) -> Iterator[BinaryIO]:
+    """The file to read, unzipped if it ends in .gz. Whatever is wrong with it is said under its name."""
+    try:
+        if (size := path.stat().st_size) > MAX_BYTES:
+            raise InputError(f"it holds {size / 1e6:,.0f} MB; the limit is {MAX_BYTES / 1e6:,.0f} MB.")
+        with path.open("rb") as file:
+            if path.suffix.lower() == ".gz":
+                yield io.BytesIO(_unzipped(file))
+            else:
+                yield file if file.seekable() else io.BytesIO(file.read(MAX_BYTES))
+    except OSError as error:
+        raise InputError(f"Could not read {path}: {error.strerror}.") from error
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from None
+
+
+def _unzipped(zipped: BinaryIO) -> bytes:
     from isal import igzip, isal_zlib
 
     try:
-        with igzip.open(io.BytesIO(content)) as file:  # type: ignore[no-untyped-call]
+        with igzip.open(zipped) as file:  # type: ignore[no-untyped-call]
             pieces: list[bytes] = []
             while len(pieces) * _PIECE <= MAX_BYTES and (piece := file.read(_PIECE)):
                 pieces.append(piece)
     except (OSError, EOFError, isal_zlib.error) as error:  # type: ignore[misc]
-        raise InputError(f"{path.name} could not be unzipped: {error}.") from None
+        raise InputError(f"it could not be unzipped: {error}.") from None
     if sum(map(len, pieces)) > MAX_BYTES:
-        raise InputError(f"{path.name} unzips to more than the limit of {MAX_BYTES / 1e6:,.0f} MB.")
+        raise InputError(f"it unzips to more than the limit of {MAX_BYTES / 1e6:,.0f} MB.")
     return b"".join(pieces)
 
 

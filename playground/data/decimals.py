@@ -8,7 +8,8 @@ from playground.data.cells import Mark, quantity, tidy
 from playground.data.column import Column
 from playground.errors import InputError
 
-_SAMPLE = 2000  # distinct cells of each column
+_SAMPLE = 5000  # distinct cells of each column
+_CONCLUSIVE = 20
 
 
 @dataclass(frozen=True)
@@ -59,5 +60,7 @@ def _weigh(column: Column) -> _Evidence:
         votes += math.isnan(comma) - math.isnan(point)
         if abs(point - comma) > 0:
             doubtful.append((place, text))
+        if abs(votes) >= _CONCLUSIVE:
+            break
     grouped: Mark | None = ("." if "," in doubtful[0][1] else ",") if bare and doubtful else None
     return _Evidence("." if votes > 0 else "," if votes else None, doubtful[0][0] if doubtful else None, grouped)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from pydantic import Field
 
 from playground.data.cells import MISSING, number_text, quantity
-from playground.data.column import Column, Floats, Indices, label_key
+from playground.data.column import Column, Floats, Indices, blocks, label_key, on_all_cores, transposed
 from playground.data.decimals import typed_mark
 from playground.errors import InputError
 from playground.experiment import Shape, Value, shape_text
@@ -57,9 +57,11 @@ class Number(Value):
         return 1
 
     def write(self, column: Column, inputs: NDArray[np.float32]) -> None:
-        scaled = self.scaling.encode(column.numbers)
-        scaled[np.isnan(scaled)] = self.scaling.encode(self.median)
-        inputs[:, 0] = scaled.clip(-_FAR, _FAR, out=scaled)
+        numbers, stand_in = column.numbers, self.scaling.encode(self.median)
+        for rows in blocks(len(numbers), 65_536):
+            scaled = self.scaling.encode(numbers[rows])
+            scaled[np.isnan(scaled)] = stand_in
+            inputs[rows, 0] = scaled.clip(-_FAR, _FAR, out=scaled)
 
     def gaps(self, column: Column) -> tuple[int, Indices]:
         """How many cells are missing, and the rows that hold something other than a number."""
@@ -164,10 +166,10 @@ class Encoding(Value):
 
     def encode_columns(self, columns: Sequence[Column]) -> NDArray[np.float32]:
         """Inputs from a column for each feature."""
-        inputs = np.zeros((*self.input_shape, len(columns[0])), np.float32).T  # quick to fill a column at a time
-        for (feature, span), column in zip(self.spans(), columns, strict=True):
-            feature.write(column, inputs[:, span])
-        return np.ascontiguousarray(inputs)
+        planes = np.zeros((*self.input_shape, len(columns[0])), np.float32)  # quick to fill a column at a time
+        jobs = [(f, column, planes[span].T) for (f, span), column in zip(self.spans(), columns, strict=True)]
+        on_all_cores(lambda job: job[0].write(*job[1:]), jobs, planes.size)
+        return transposed(planes)
 
     def places_by_name(self, names: Sequence[str]) -> list[int]:
         """Where each feature is among these columns."""

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.data.content import read_content
+from playground.data.content import opened
 from playground.errors import InputError
 
 _NAME = re.compile(r"idx\d|ubyte|\.idx(\.gz)?$", re.IGNORECASE)
@@ -19,7 +19,8 @@ def is_idx(path: Path) -> bool:
 
 
 def read_idx(path: Path) -> NDArray[np.uint8]:
-    content = read_content(path)
+    with opened(path) as file:
+        content = file.read()
     if not content.startswith(_BYTES) or len(content) < 4 or len(content) < (start := 4 + 4 * content[3]):
         raise InputError(f"{path.name} is not an IDX file of bytes.")
     shape = np.frombuffer(content[4:start], ">u4").tolist()

@@ -46,7 +46,7 @@ class Layout:
                     "A value that holds the separator needs quotes around it."
                 )
             if len(cells) < self.reach:
-                if any(_is_word(tidy(cells[place])) for place in self.numeric if place < len(cells)):
+                if any(is_word(tidy(cells[place])) for place in self.numeric if place < len(cells)):
                     raise InputError(f"line {line:,} has only {len(cells):,} of the table's {self.reach:,} cells.")
                 short.append(line)
             previous = line
@@ -61,7 +61,7 @@ class Layout:
     def _is_footer(self, row: Row, first: str, after_gap: bool) -> bool:
         cells = [tidy(cell) for cell in row.cells]
         filled = [place for place, cell in enumerate(cells) if cell]
-        if self.reach == 1 or not _is_word(tidy(first)):
+        if self.reach == 1 or not is_word(tidy(first)):
             return False
         misplaced = filled[:1] and filled[0] in self.numeric
         if SUMMARY.match(first):
@@ -182,7 +182,7 @@ class _Body:
     def _oddities(self, row: Row, places: Iterable[int]) -> list[bool]:
         cells = {place: row.cells[place] for place in places if place < len(row.cells)}
         return [
-            self.repeated[place][label_key(cell)] < 2 if place in self.repeated else _is_word(cell)
+            self.repeated[place][label_key(cell)] < 2 if place in self.repeated else is_word(cell)
             for place, cell in cells.items()
             if cell.casefold() not in NO_NUMBER
         ]
@@ -213,7 +213,7 @@ def _commented_header(above: list[Row], width: int) -> Row | None:
     if not above or not COMMENT.match(above[-1].cells[0]):
         return None
     cells = _uncommented(above[-1].cells)
-    return Row(above[-1].line, cells) if len(cells) == width and all(map(_is_word, cells)) else None
+    return Row(above[-1].line, cells) if len(cells) == width and all(map(is_word, cells)) else None
 
 
 def _names(header: Row, below: list[Row], reach: int) -> list[str]:
@@ -259,7 +259,7 @@ def _is_figure(cell: str) -> bool:
     return is_number(cell, units=True) or is_date(cell)
 
 
-def _is_word(cell: str) -> bool:
+def is_word(cell: str) -> bool:
     return cell.casefold() not in NO_NUMBER and not _is_figure(cell)
 
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from playground.data.albums import TEST, TRAIN, VALIDATION, Album
 from playground.data.checks import check
-from playground.data.column import Floats, Indices
+from playground.data.column import Floats, Indices, on_all_cores
 from playground.data.dataset import Dataset, Note, Part, Progress, Split, parts_of, split_rows, stage, unwatched
 from playground.data.encoding import Category, Encoding, Feature, Inputs, Number, Scaling
 from playground.data.handwriting import is_centred_ink
@@ -70,10 +70,9 @@ def _prepared(preview: Preview, progress: Progress) -> Dataset:
         encoding = encoding.replace(image_shape=preview.image_shape, centred_ink=centred, pixel_columns=names)
         inputs: Inputs = album.pixels.reshape(preview.rows, -1)
     else:
-        features = []
-        for index, profile in enumerate(preview.features):
-            progress(0.5 * index / len(preview.columns))
-            features.append(_fitted(profile, training, data))
+        values = len(training) * len(preview.features)
+        features = on_all_cores(lambda profile: _fitted(profile, training, data), preview.features, values)
+        progress(0.4)
         encoding = encoding.replace(features=features)
         _check_size(encoding, preview.rows)
         inputs = encoding.encode_columns([profile.column for profile in preview.features])
@@ -112,9 +111,15 @@ def _fitted(profile: Profile, training: Indices, data: Data) -> Feature:
     if (gaps := np.isnan(known)).any():
         known = known[~gaps]
     scaling = Scaling.fit(profile.name, known, data.scale)
-    return Number(
-        name=profile.name, median=float(np.median(known, overwrite_input=True)) if len(known) else 0.0, scaling=scaling
-    )
+    return Number(name=profile.name, median=_median(known), scaling=scaling)
+
+
+def _median(known: Floats) -> float:
+    """Reorders the numbers. Finding the middle one and then its neighbour is far quicker than NumPy's median."""
+    if not len(known):
+        return 0.0
+    known.partition(middle := len(known) // 2)
+    return float(known[middle] if len(known) % 2 else (known[middle] + known[:middle].max()) / 2)
 
 
 def _check_size(encoding: Encoding, rows: int) -> None:

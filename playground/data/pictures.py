@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.data.column import Column
+from playground.data.column import Column, transposed
 from playground.data.dataset import Progress
 from playground.errors import InputError
 from playground.experiment import Shape
@@ -113,9 +113,7 @@ def pixels_of(columns: Sequence[Column]) -> Pixels | None:
         if numbers.dtype != np.uint8 and not ((numbers >= 0) & (numbers <= 255) & (numbers == numbers.round())).all():
             return None
         plane[:] = numbers
-    rows = np.empty(planes.shape[::-1], np.uint8)
-    for start in range(0, len(rows), 256):  # a block at a time stays in the cache
-        rows[start : start + 256] = planes[:, start : start + 256].T
+    rows = transposed(planes)
     by_pixel = rows.reshape(-1, *shape)
     if shape[2] == 1:
         return by_pixel

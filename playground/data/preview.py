@@ -151,7 +151,12 @@ def _label_likeness(profile: Profile) -> tuple[bool, bool, bool, float]:
     """A label is at whichever end of the row looks less like a picture's corner."""
     values = profile.column.numbers[:1000] if profile.type == "number" else np.zeros(1)
     commonest = np.unique(values, return_counts=True)[1].max() / len(values)
-    return profile.type != "number" or is_label_name(profile.name), commonest < 0.9, values.any(), -values.max()
+    return (
+        profile.type != "number" or is_label_name(profile.name),
+        bool(commonest < 0.9),
+        bool(values.any()),
+        -values.max(),
+    )
 
 
 def _merged(profile: Profile) -> list[Note]:

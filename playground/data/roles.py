@@ -1,16 +1,17 @@
 """What each column holds, and what to do with it."""
 
+import math
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from playground.data.cells import MISSING, is_date, number_text
-from playground.data.column import Column
+from playground.data.column import Column, Floats
 from playground.data.dataset import Note, counted
 from playground.data.encoding import find_name, listed
 from playground.data.table import Table
@@ -62,7 +63,7 @@ class Profile:
         """Of a column of numbers, even if they are used as categories."""
         if self.type in ("text", "date") or (self.type == "category" and len(self.column.strays)):
             return None
-        return float(np.sum(known / len(known))) if len(known := self.column.known_numbers) else None
+        return mean if len(known := self.column.known_numbers) and math.isfinite(mean := float(known.mean())) else None
 
     @cached_property
     def histogram(self) -> Histogram:
@@ -152,7 +153,7 @@ def _kind(column: Column) -> Kind:
     if column.texts is None:
         return "number"
     if len(column.texts) > _MANY:
-        kind = _kind(Column.of("", column.texts[:_MANY], column.mark))
+        kind = _kind(Column.of("", column.texts[:500], column.mark))
         return "text" if kind == "category" else kind
     strays, numbers = len(column.strays), column.known_numbers
     words = {column.tidy_texts[place] for place in set(column.values[column.strays].tolist())}
@@ -178,7 +179,10 @@ def _reason_to_ignore(column: Column, kind: Kind, table: Table) -> str:
         if 2 * sum(" " in text.strip() for text in first) > sum(map(bool, first)) or {"comments", "notes"} & set(words):
             return "free text"
         return "identifiers" if 2 * len(set(first)) > len(first) else "too many different values"
-    values = column.known_numbers if kind == "number" else column.labels.codes[column.labels.codes >= 0]
+    if kind == "number":
+        values = column.values if column.values.dtype == np.uint8 else column.known_numbers
+    else:
+        values = column.labels.codes[column.labels.codes >= 0]
     if not len(values):
         return "empty"
     if (values == values[0]).all() and len(table) > 1:
@@ -186,12 +190,12 @@ def _reason_to_ignore(column: Column, kind: Kind, table: Table) -> str:
     if len(table.columns) <= 2 or len(values) < 3:  # then it is all that there is to learn from
         return ""
     is_first = column is table.columns[0]
-    return _numbering(values[:_MANY], words, is_first, table.has_header) if kind == "number" else ""
+    return _numbering(values[:1000].astype(np.float64), words, is_first, table.has_header) if kind == "number" else ""
 
 
-def _numbering(values: NDArray[Any], words: list[str], is_first: bool, has_header: bool) -> str:
+def _numbering(values: Floats, words: list[str], is_first: bool, has_header: bool) -> str:
     """Why these numbers measure nothing, if they only count or name the rows."""
-    if (values != values.round()).any():
+    if (values != values.round()).any() or np.ptp(values) < min(20, len(values) - 1):
         return ""
     distinct = len(np.unique(values))
     nearly_unique, last = distinct >= 0.9 * len(values), words[-1] if words else ""

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
 from operator import itemgetter
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from playground.data.cells import is_number, tidy
 from playground.errors import InputError
@@ -99,8 +99,6 @@ def lines_of(text: str) -> Iterator[str]:
 
 
 def find_dialect(text: str) -> Dialect:
-    import clevercsv
-
     if stated := re.match(r'"?sep=(.)"?[\r\n]', text):
         return Separated(stated[1])
     first_lines = islice((line for line in lines_of(text) if line.strip() and not COMMENT.match(line)), 200)
@@ -109,19 +107,26 @@ def find_dialect(text: str) -> Dialect:
     lines = list(lines_of(sample))
     spaced: list[Dialect] = [Spaced(r"\S+(?: \S+)*"), Spaced(r"\S+"), Fixed.fit(lines[len(lines) // 10 :])]
     (evenness, numbers), aligned = max(((_tidiness(dialect, lines), dialect) for dialect in spaced), key=itemgetter(0))
-    found = clevercsv.Detector().detect(sample, delimiters=list(_SEPARATORS))
-    if not found:  # several do equally well
-        separated = Separated(max(_SEPARATORS, key=sample.count))
-    elif found.delimiter:
-        separated = Separated(
-            found.delimiter, "'" if found.quotechar == "'" else '"', "\\" if found.escapechar == "\\" else None
-        )
-    else:
+    if not (separated := _find_separated(sample)):
         return aligned if evenness else Separated(";")  # a single column, whose commas are its own
     # Aligned text may have a tab or a decimal comma in every line, but splitting there leaves numbers stuck together.
     its_evenness, its_numbers = _tidiness(separated, lines)
     is_better = numbers > 2 * its_numbers + len(lines) // 2 or (evenness > its_evenness and numbers > its_numbers)
-    return aligned if evenness > 0.8 and is_better else separated
+    return aligned if evenness > 0.8 and (is_better or not its_evenness) else separated
+
+
+def _find_separated(sample: str) -> Separated | None:
+    present = [separator for separator in _SEPARATORS if separator in sample]
+    if len(present) <= 1 and not re.search(r"""(^|[,;\t|] ?)'[^'\n]*'($|[,;\t|])|\\[",]""", sample, re.MULTILINE):
+        return Separated(present[0]) if present else None  # with nothing to choose between, spare a slow import
+    import clevercsv
+
+    found = clevercsv.Detector().detect(sample, delimiters=list(_SEPARATORS))
+    if not found or not found.delimiter:
+        return Separated(max(present, key=sample.count)) if present else None
+    return Separated(
+        found.delimiter, "'" if found.quotechar == "'" else '"', "\\" if found.escapechar == "\\" else None
+    )
 
 
 def _tidiness(dialect: Dialect, lines: list[str]) -> tuple[float, int]:
@@ -135,14 +140,15 @@ def _tidiness(dialect: Dialect, lines: list[str]) -> tuple[float, int]:
     return share, sum(is_number(tidy(cell)) for cells in rows for cell in cells)
 
 
-def read_sheet(content: bytes, chosen: str | None) -> tuple[list[Row], str, tuple[str, ...]]:
+def read_sheet(file: BinaryIO, chosen: str | None) -> tuple[list[Row], str, tuple[str, ...]]:
     """The rows of a workbook's chosen sheet, or else its first real table; that sheet's name; and every sheet's."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-    if len(content) > MAX_WORKBOOK_BYTES:
+    if file.seek(0, io.SEEK_END) > MAX_WORKBOOK_BYTES:
         raise InputError(f"the limit for a workbook is {MAX_WORKBOOK_BYTES / 1e6:,.0f} MB. Save it as CSV.")
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        file.seek(0)
+        book = CalamineWorkbook.from_filelike(file)
         listed = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = tuple(sheet.name for sheet in listed)
         if chosen not in (None, *names):

@@ -7,19 +7,19 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
-from playground.data.cells import Mark
+from playground.data.cells import Mark, tidy
 from playground.data.column import Column, label_key
-from playground.data.content import Recent, decode_text, read_content
+from playground.data.content import Recent, decode_text, opened
 from playground.data.dataset import Note, Progress, counted, stage
 from playground.data.decimals import find_marks
-from playground.data.layout import SUMMARY, Layout, find_layout, sample_of
+from playground.data.layout import SUMMARY, Layout, find_layout, is_word, sample_of
 from playground.data.rows import COMMENT, Row, Separated, find_dialect, lines_of, read_sheet
 from playground.errors import InputError
 from playground.experiment import Data
-from playground.storage import ASSETS
 
 MAX_CELLS = 250_000_000
 LARGE = 500_000  # bytes, past which Arrow repays the time that it takes to import
@@ -59,11 +59,8 @@ def read_table(path: Path, data: Data, progress: Progress, expected: tuple[str, 
     """Read as `data` says. `expected` names columns that should be there, which helps to find the header."""
 
     def read() -> Table:
-        content = read_content(path)
-        try:
-            return _Reader(data, expected, progress).read(content, bundled=path.is_relative_to(ASSETS))
-        except InputError as error:
-            raise InputError(f"{path.name}: {error}") from None
+        with opened(path) as file:
+            return _Reader(data, expected, progress).read(file)
 
     return _recent.get([path], (data.header, data.decimal, data.sheet, expected), read)
 
@@ -74,21 +71,23 @@ class _Reader:
     expected: tuple[str, ...]
     progress: Progress
 
-    def read(self, content: bytes, bundled: bool) -> Table:
+    def read(self, file: BinaryIO) -> Table:
         self.progress(0.0)
-        if content.startswith(_WORKBOOK):
-            rows, sheet, sheets = read_sheet(content, self.data.sheet)
+        head, size = file.read(_HEAD), file.seek(0, io.SEEK_END)
+        if head.startswith(_WORKBOOK):
+            rows, sheet, sheets = read_sheet(file, self.data.sheet)
             table = self._row_by_row(lambda: rows, rows[-1].line if rows else 0, None, large=False)
             chosen = [Note("sheet", f'Read the sheet "{sheet}", one of {len(sheets)}.')] if sheets[1:] else []
             return replace(table, sheet=sheet, sheets=sheets, notes=(*chosen, *table.notes))
         for pattern, problem in _NOT_A_TABLE.items():
-            if b"\0" not in content[:4] and re.match(pattern, content[:1000].decode("latin-1"), re.IGNORECASE):
+            if b"\0" not in head[:4] and re.match(pattern, head[:1000].decode("latin-1"), re.IGNORECASE):
                 raise InputError(problem)
-        large = len(content) > LARGE
-        if large and (regular := self._all_at_once(content)):
+        large = size > LARGE
+        if large and (regular := self._all_at_once(file, head[: head.rfind(b"\n") + 1], size)):
             return regular
-        text = decode_text(content).replace("\0", "").rstrip("\r\n\x1a")
-        dialect = Separated() if bundled else find_dialect(text)
+        file.seek(0)
+        text = decode_text(file.read()).replace("\0", "").rstrip("\r\n\x1a")
+        dialect = find_dialect(text)
         separator = dialect.separator if isinstance(dialect, Separated) else None
         last_line = 1 + (text.count("\n") or text.count("\r"))
         return self._row_by_row(lambda: dialect.rows(lines_of(text)), last_line, separator, large)
@@ -114,11 +113,10 @@ class _Reader:
             raise InputError("it has no rows of data.")
         return _assembled(self._marked(columns, lines, separator), lines, layout, skipped, short)
 
-    def _all_at_once(self, content: bytes) -> Table | None:
+    def _all_at_once(self, file: BinaryIO, head: bytes, size: int) -> Table | None:
         """A large file in which every line below the header is a row of data. None for any other."""
         from playground.data.columnar import is_plain, split_columns
 
-        head = content[: content.rfind(b"\n", 0, _HEAD) + 1]
         text = "" if b"\0" in head else decode_text(head)
         if not text or not head.endswith(text.encode()) or not isinstance(dialect := find_dialect(text), Separated):
             return None
@@ -127,7 +125,7 @@ class _Reader:
             layout = find_layout(sample, self.data.header, self.expected)
         except InputError:  # perhaps only because the head ends within a quoted cell
             return None
-        _check_size(len(content) * head.count(b"\n") // len(head) // 2, len(layout.names))
+        _check_size(size * head.count(b"\n") // len(head) // 2, len(layout.names))
         rows = [row for row in sample if row.line >= layout.first_line and len(row.cells) == len(layout.names)]
         if not rows or f"{dialect.separator} {dialect.quote}" in text:
             return None
@@ -135,7 +133,7 @@ class _Reader:
         mark: Mark = "," if dialect.separator != "," and any(column.mark == "," for column in first) else "."
         plain = [is_plain(column, mark) and (column.mark == mark or is_plain(column, column.mark)) for column in first]
         start = len(head) - len("".join(islice(lines_of(text), layout.first_line - 1, None)).encode())
-        columns = split_columns(content, start, dialect, mark, plain, stage(self.progress, 0, 0.9))
+        columns = split_columns(file, start, dialect, mark, plain, stage(self.progress, 0, 0.9))
         if not columns or not _all_data(columns, layout):
             return None
         _check_size(len(columns[0]), len(columns))
@@ -147,15 +145,16 @@ class _Reader:
         from playground.data.columnar import is_plain, split_columns
 
         first = list(islice(body, 300))
-        with io.TextIOWrapper(buffer := io.BytesIO(), "utf-8", newline="") as file:
-            csv.writer(file).writerows(chain(first, body))
-            file.flush()
-            content = buffer.getvalue()
         columns = _transposed(first)
         marked = self._marked(columns, range(1, len(first) + 1), separator)
         plain = [is_plain(column, ".") and column.mark == "." for column in marked]
-        split = split_columns(content, 0, Separated(), ".", plain, stage(self.progress, 0.8, 0.9)) if first else None
-        return split or _transposed(csv.reader(io.StringIO(content.decode(), newline="")))
+        with io.TextIOWrapper(buffer := io.BytesIO(), "utf-8", newline="") as file:
+            csv.writer(file).writerows(chain(first, body))
+            file.flush()
+            if first and (split := split_columns(buffer, 0, Separated(), ".", plain, stage(self.progress, 0.8, 0.9))):
+                return split
+            file.seek(0)
+            return _transposed(csv.reader(file))  # rows too long for Arrow's blocks
 
     def _marked(
         self, columns: list[Column], lines: Sequence[int], separator: str | None, witnesses: Sequence[Column] = ()
@@ -181,7 +180,9 @@ def _all_data(columns: list[Column], layout: Layout) -> bool:
     first, blank = columns[0], np.arange(len(columns[0]))
     if first.texts is not None:
         last = first.text(len(first) - 1)
-        if SUMMARY.match(last) or any(map(COMMENT.match, first.texts)) or (0 in layout.numeric and len(first.strays)):
+        joined = "".join(first.texts)  # one quick search rules out most columns
+        commented = any(sign in joined for sign in "#/%`~") and any(map(COMMENT.match, first.texts))
+        if SUMMARY.match(last) or commented or (0 in layout.numeric and is_word(tidy(last))):
             return False
     if layout.header and all(name in (c.texts or ()) for name, c in zip(layout.header.cells, columns, strict=False)):
         return False
