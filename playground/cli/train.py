@@ -71,6 +71,8 @@ def _interruption() -> Iterator[threading.Event]:
 
 @contextmanager
 def _progress(training: Run) -> Iterator[Callable[[], None]]:
+    size = f"{training.blueprint.parameters:,} parameters on {len(training.dataset.train):,} rows"
+    print(f"Training {size} of {training.dataset.title}.", file=sys.stderr, flush=True)
     if not sys.stderr.isatty():
         yield lambda: None
         return

@@ -16,6 +16,12 @@ def mix(key: int, number: int) -> int:
 
 
 @subroutine
+def either_way(key: int, number: int) -> float:
+    """Anything from -1 to 1."""
+    return mix(key, number) / 2.0**63
+
+
+@subroutine
 def shuffle(order: Offsets, rows: int, key: int) -> None:
     """Fill `order` with the numbers below `rows`, each order as likely as any other."""
     for i in range(rows):

@@ -47,7 +47,7 @@ class Kernel(Generic[Arguments]):
         _prototype(len(arguments))(self.load())(ctypes.addressof(result), 0, *arguments)
 
     def load(self) -> int:
-        """The address of its code. As for any Numba function, places for a result and an error precede the arguments."""
+        """Its address. As for any Numba function, places for a result and an error precede the arguments."""
         if not self._address:
             with _loading:
                 self._address = self._address or self._compile()

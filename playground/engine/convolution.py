@@ -24,7 +24,7 @@ class ConvolutionLayer(WeightedSums):
         origins = grid((shape[0], stride * self._line), (shape[1], stride * x.pitch))
         super().__init__(space, x, index, shape, origins, patch=grid((kernel, self._line), (kernel, x.pitch)))
         self._span = kernel * x.pitch  # the part of a patch that lies in one line of the picture
-        if not space.training:
+        if space.purpose == "predict":
             return
         memory, widest = space.memory, max(panel.pitch for panel in self._panels)
         self._flipped_pitch = row_pitch(self._places) if x.gradient else 0
@@ -73,11 +73,11 @@ class ConvolutionLayer(WeightedSums):
         return self._parts[panel] + number * self._part_size
 
     def _weight_gradient(self, panel: Panel, rows: Rows) -> Iterator[Call]:
-        part = self._part(panel, rows.number), panel.rows
+        part = self._part(panel, rows.number)
         for first, depth in pieces(rows.size * self.y.pixels, DEEPEST):
             flipped_x = self.x.at(rows), self._taps, self._patches + first
             dy = self.y.gradient_at(rows) + (first * self.y.pitch + panel.first), self.y.pitch
-            yield from tiled(*part, None, self._one, *flipped_x, *dy, self._inputs, depth, panel.units)
+            yield from tiled(part, panel.rows, None, self._one, *flipped_x, *dy, self._inputs, depth, panel.units)
 
     def _weight_updates(self, panel: Panel, slices: int, update: Update) -> Iterator[Task]:
         for first, size in pieces(self._inputs * panel.pitch, CACHED_WEIGHTS // 4, LANES):

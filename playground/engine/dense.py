@@ -178,8 +178,9 @@ class NarrowLayer(Layer):
         x, y, pitch = self.x, self.y, self._slot.pitch
 
         def pass_back(rows: Rows) -> Iterator[Call]:
-            dx, dy = (x.gradient_at(rows), self._x_rows), (y.gradient_at(rows), self._y_rows, self._counting)
-            return tiled(*dx, self._zeros, self._one, *dy, self._weights, pitch, rows.size, self._units, self._inputs)
+            dx, dy = x.gradient_at(rows), (y.gradient_at(rows), self._y_rows, self._counting)
+            size = rows.size, self._units, self._inputs
+            return tiled(dx, self._x_rows, self._zeros, self._one, *dy, self._weights, pitch, *size)
 
         if x.gradient:
             plan.by_rows(pass_back)

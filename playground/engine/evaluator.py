@@ -1,6 +1,5 @@
 """Runs a network forward only: for answers, and for scores."""
 
-import math
 import threading
 from collections.abc import Callable
 from functools import lru_cache
@@ -16,7 +15,7 @@ from playground.engine.parameters import Parameters
 from playground.engine.plan import Plan, Program
 from playground.engine.pointers import Floats
 from playground.engine.state import BATCH, BATCH_START, POSITION, SMOOTHING
-from playground.engine.workload import MOST_ROWS, Workload
+from playground.engine.workload import Workload, room_for
 from playground.experiment import Blueprint
 
 
@@ -25,7 +24,7 @@ class Evaluator:
 
     def __init__(self, blueprint: Blueprint, parameters: Parameters, rows: int, threads: int, density: float) -> None:
         work = Workload.of(blueprint, rows, threads, training=False)
-        self.network = Network(blueprint, parameters, work, training=False, density=density)
+        self.network = Network(blueprint, parameters, work, "predict", density=density)
         self._scoring: WeakKeyDictionary[Feed, Programs] = WeakKeyDictionary()
 
     def outputs(self, feed: Feed) -> np.ndarray:
@@ -79,7 +78,7 @@ class Evaluator:
 def predict(blueprint: Blueprint, weights: Arrays, inputs: np.ndarray) -> np.ndarray:
     """The outputs for some rows. It uses the calling thread alone, so it is safe and unobtrusive during training."""
     feed = Feed(blueprint.task, inputs)
-    room = 8 ** math.ceil(math.log(min(len(feed), MOST_ROWS), 8))
+    room = room_for(len(feed))
     parameters, evaluator = _idle_evaluator(threading.get_ident(), blueprint, room, round(feed.density() * 4) / 4)
     parameters.pack(weights, parameters.values)
     return evaluator.outputs(feed)

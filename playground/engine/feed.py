@@ -5,11 +5,12 @@ import time
 
 import numpy as np
 
+from playground.engine.augmentation import fetch_distorted
 from playground.engine.batches import FETCH, run_batches
 from playground.engine.compiler import Call
 from playground.engine.network import Network
 from playground.engine.plan import Plan, Program, Rows
-from playground.engine.pointers import Floats, Offsets
+from playground.engine.pointers import Bytes, Floats, Offsets
 from playground.engine.staffing import Done
 from playground.engine.state import CHUNK, CHUNKS_DONE, ROWS
 from playground.engine.threads import team
@@ -29,6 +30,7 @@ class Feed:
             raise ValueError(f"Expected rows of {width} inputs with a target each, not {inputs.shape}.")
         if task.classes and not 0 <= self.targets.min() <= self.targets.max() <= task.classes - 1:
             raise ValueError(f"Targets must be class numbers below {task.classes}.")
+        self._shape = np.array([*task.input_shape, 1, 1], np.int32)
         self.order = np.arange(len(self), dtype=np.int32)
 
     def __len__(self) -> int:
@@ -37,12 +39,17 @@ class Feed:
     def density(self) -> float:
         return float(np.mean(self.inputs[:: max(1, len(self) // 100)] != 0))
 
-    def new_plan(self, network: Network, rows: int) -> Plan:
-        data = self.inputs.ctypes.data, Floats.to(self.targets), Offsets.to(self.order), network.state.clock_address
+    def new_plan(self, network: Network, rows: int, distorting: bool = False) -> Plan:
+        data = Floats.to(self.targets), Offsets.to(self.order), network.state.clock_address
 
         def fetch(x: Floats, rows: Rows) -> Call:
             place = x, network.input.size, network.targets + rows.start
-            return FETCH[self.inputs.dtype](*place, *data, rows.start, rows.size, self.inputs.shape[1])
+            if distorting and self.inputs.dtype == np.uint8:
+                settings = network.state.dials_address, Offsets.to(self._shape)
+                return fetch_distorted(*place, Bytes.to(self.inputs), *data, rows.start, rows.size, *settings)
+            return FETCH[self.inputs.dtype](
+                *place, self.inputs.ctypes.data, *data, rows.start, rows.size, self.inputs.shape[1]
+            )
 
         return network.new_plan(rows, fetch)
 

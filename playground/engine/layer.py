@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from playground.engine.memory import Memory, Values
 from playground.engine.optimisers import Update
@@ -10,6 +11,9 @@ from playground.engine.plan import Plan
 from playground.engine.pointers import Floats
 from playground.engine.state import State
 from playground.experiment import Shape
+
+# A trace computes what a prediction does, but also goes backward, and keeps every layer's values and gradients.
+Purpose = Literal["train", "predict", "trace"]
 
 
 @dataclass(frozen=True)
@@ -22,11 +26,11 @@ class Workspace:
     rows: int  # the most that go through at once
     slices: int  # the most that they are cut into
     threads: int
-    training: bool
+    purpose: Purpose
     scratch: Floats  # SCRATCH floats that are the running thread's own, and last for one task
 
     def values(self, shape: Shape, with_gradient: bool, pitch: int | None = None) -> Values:
-        return Values.create(self.memory, self.rows, shape, pitch, with_gradient and self.training)
+        return Values.create(self.memory, self.rows, shape, pitch, with_gradient and self.purpose != "predict")
 
     def bias(self, layer: int, units: int) -> tuple[int | None, Floats]:
         """Its place among the parameters and its address, or else None and some zeros."""
@@ -37,7 +41,9 @@ class Workspace:
 
     def values_like(self, x: Values) -> Values:
         """For a layer that works number by number, and so can turn y's gradient into x's where it lies."""
-        return replace(self.values(x.shape, with_gradient=False, pitch=x.pitch), gradient=x.gradient)
+        if self.purpose == "trace":
+            return self.values(x.shape, bool(x.gradient), x.pitch)
+        return replace(self.values(x.shape, with_gradient=False, pitch=x.pitch), gradient_array=x.gradient_array)
 
 
 class Layer(ABC):

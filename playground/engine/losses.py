@@ -127,7 +127,7 @@ def hinge(
             costs[row] += first_lane(lane_sum(total)) / columns
 
 
-_OF_OUTPUTS = {
+_OF_OUTPUTS: dict[str, LossKernel] = {
     "mse": _mean_over_outputs(squared_error, squared_error_slope),
     "mae": _mean_over_outputs(absolute_error, absolute_error_slope),
     "hinge": hinge,

@@ -13,8 +13,15 @@ def at_least(x: Vector, floor: Vector | float) -> Vector:
     return where(x < floor, floor, x)
 
 
-def at_most(x: Vector, ceiling: float) -> Vector:
+def at_most(x: Vector, ceiling: Vector | float) -> Vector:
     return where(x > ceiling, ceiling, x)
+
+
+@inlined
+def floor(x: Vector) -> Vector:
+    """For x within ±4 million."""
+    nearest = x + ROUNDER - ROUNDER
+    return where(nearest > x, nearest - 1, nearest)
 
 
 def sign(x: Vector) -> Vector:
@@ -77,6 +84,7 @@ def _small_sine(x: Vector) -> Vector:
     return x * polynomial(x * x, [(-1) ** k / math.factorial(2 * k + 1) for k in range(7)])
 
 
+@inlined
 def sin(x: Vector) -> Vector:
     r = _remainder(x, math.tau)[0]
     return _small_sine(where(abs(r) > math.pi / 2, sign(r) * math.pi - r, r))

@@ -68,8 +68,7 @@ class Values:
     pitch: int
     size: int
     array: np.ndarray
-    data: Floats
-    gradient: Floats  # of the cost; null where no earlier layer learns
+    gradient_array: np.ndarray | None  # of the cost; None where no earlier layer learns
     # Guesses at the share of numbers that are not zero. They choose between kernels that compute the same thing.
     density: float = 1.0
     gradient_density: float = 1.0
@@ -78,10 +77,11 @@ class Values:
     def create(cls, memory: Memory, rows: int, shape: Shape, pitch: int | None, with_gradient: bool) -> "Values":
         pitch = pitch or (row_pitch(shape[0]) if len(shape) == 1 else round_up(shape[-1]))
         size = round_up(math.prod(shape[:-1]) * pitch)
-        array = memory.array(rows * size)
-        return cls(
-            shape, pitch, size, array, Floats.to(array), memory.floats(rows * size) if with_gradient else Floats()
-        )
+        return cls(shape, pitch, size, memory.array(rows * size), memory.array(rows * size) if with_gradient else None)
+
+    def __post_init__(self) -> None:
+        self.data = Floats.to(self.array)
+        self.gradient = Floats() if self.gradient_array is None else Floats.to(self.gradient_array)
 
     @property
     def channels(self) -> int:
@@ -100,13 +100,12 @@ class Values:
     def area(self, block: Block) -> tuple[int, int, int]:
         """The offset of a block, and the number and length of the lines that make it up. They lie `size` apart."""
         start = block.rows.start * self.size + block.first
-        return (
-            (start, 1, block.rows.size * self.size)
-            if block.columns is None
-            else (start, block.rows.size, block.columns)
-        )
+        if block.columns is None:
+            return start, 1, block.rows.size * self.size
+        return start, block.rows.size, block.columns
 
-    def read(self, rows: int) -> np.ndarray:
+    def read(self, rows: int, gradient: bool = False) -> np.ndarray:
         """A copy of the first rows, without the gaps."""
-        pixels = self.array.reshape(-1, self.size)[:rows, : self.pixels * self.pitch].reshape(rows, -1, self.pitch)
+        array = self.gradient_array if gradient and self.gradient_array is not None else self.array
+        pixels = array.reshape(-1, self.size)[:rows, : self.pixels * self.pitch].reshape(rows, -1, self.pitch)
         return pixels[..., : self.channels].reshape(rows, *self.shape).copy()

@@ -1,5 +1,6 @@
 """A blueprint as layers with buffers, and the plan of one pass through them: forward, loss, backward."""
 
+import math
 from collections.abc import Callable, Iterator
 
 from playground.engine.activations import FUNCTIONS, Activation, Softmax
@@ -7,7 +8,7 @@ from playground.engine.compiler import Call
 from playground.engine.convolution import ConvolutionLayer
 from playground.engine.dense import DenseLayer, NarrowLayer
 from playground.engine.dropout import DropoutLayer
-from playground.engine.layer import Layer, Workspace
+from playground.engine.layer import Layer, Purpose, Workspace
 from playground.engine.losses import loss_kernel, mark
 from playground.engine.memory import SCRATCH, Memory, Values
 from playground.engine.moves import Respace
@@ -25,7 +26,7 @@ from playground.experiment import AveragePool, BatchNorm, Blueprint, Conv, Dense
 
 class Network:
     def __init__(
-        self, blueprint: Blueprint, parameters: Parameters, work: Workload, training: bool, density: float = 1.0
+        self, blueprint: Blueprint, parameters: Parameters, work: Workload, purpose: Purpose, density: float = 1.0
     ) -> None:
         """`density` is the share of the inputs that are not zero."""
         self.blueprint, self.work, self.memory = blueprint.checked(), work, Memory()
@@ -34,15 +35,19 @@ class Network:
         self.gradient_scratch = Floats.to(self._scratch)
         spare = self.gradient_scratch + SCRATCH
         self._space = Workspace(
-            self.memory, parameters, self.state, work.rows, work.slices, work.threads, training, spare
+            self.memory, parameters, self.state, work.rows, work.slices, work.threads, purpose, spare
         )
         shape = blueprint.task.input_shape
-        self.input = self._space.values(shape, with_gradient=False, pitch=shape[-1] if len(shape) > 1 else None)
+        if isinstance(blueprint.layers[0].layer, Dense):
+            shape = (math.prod(shape),)
+        self.input = self._space.values(shape, purpose == "trace", pitch=shape[-1] if len(shape) > 1 else None)
         self.input.density = density
         self.layers: list[Layer] = []
-        self._stack_layers()
+        self.stages: list[tuple[Values, Values]] = []  # of a trace: each of the blueprint's layers' sums and values
+        self._stack_layers(tracing=purpose == "trace")
         self.logits = self.output
         self._activate(blueprint.output_activation, keep_z=True)
+        self.stages[-1:] = [(self.logits, self.output)]
 
         self.targets = self.memory.floats(work.rows)
         self.costs, self.marks = self.memory.array(work.rows, "float64"), self.memory.array(work.rows, "float64")
@@ -57,7 +62,7 @@ class Network:
     def output(self) -> Values:
         return self.layers[-1].y if self.layers else self.input
 
-    def _stack_layers(self) -> None:
+    def _stack_layers(self, tracing: bool) -> None:
         waiting = "linear"
         for index, placed in enumerate(self.blueprint.layers):
             # Max pooling picks the same winner before a rising activation as after it, and leaves far less to activate.
@@ -65,6 +70,11 @@ class Network:
                 self._activate(waiting)
                 waiting = getattr(placed.layer, "activation", "linear")
             self._stack(index, placed)
+            if tracing:
+                sums = self.output
+                self._activate(waiting)
+                self.stages.append((sums, self.output))
+                waiting = "linear"
 
     def _activate(self, name: str, keep_z: bool = False) -> None:
         if name == "softmax":
@@ -74,7 +84,8 @@ class Network:
 
     def _stack(self, index: int, placed: Placed) -> None:
         space, layer, shape, add = self._space, placed.layer, placed.output_shape, self.layers.append
-        if not isinstance(layer, Dense | Conv | Dropout) and self.output.pitch % LANES:
+        whole_vectors = self.output.gradient or not isinstance(layer, Dense | Conv | Dropout)
+        if whole_vectors and self.output.pitch % LANES:
             add(Respace.widened(space, self.output))
         match layer:
             case Dense():
@@ -92,7 +103,7 @@ class Network:
             case BatchNorm():
                 add(NormalisationLayer(space, self.output, index))
             case Dropout():
-                if space.training:
+                if space.purpose == "train":
                     add(DropoutLayer(space, self.output, index))
             case _:
                 add(AveragePooling(space, self.output, shape, *placed.input_shape[:2]))

@@ -102,7 +102,7 @@ def normalise_backward(
 class NormalisationLayer(Layer):
     def __init__(self, space: Workspace, x: Values, index: int) -> None:
         self.x, self.y = x, space.values(x.shape, with_gradient=True, pitch=x.pitch)
-        self._training = space.training
+        self._training = space.purpose == "train"
         self._starts = {n: space.parameters.slots(index, n)[0].start for n in ("scale", "shift", "mean", "variance")}
         self._scales, self._shifts, means, variances = (space.parameters.address + at for at in self._starts.values())
         self._running = means, variances
@@ -143,7 +143,7 @@ class NormalisationLayer(Layer):
         )
         plan.alone(drain(self._sums, parts, apart, len(plan.slices), apart))
         if x.gradient:
-            shared = *statistics, self._scales, self._sums, plan.rows * x.pixels
+            shared = *statistics, self._scales, self._sums, plan.rows * x.pixels * (statistics is self._measured)
             plan.by_rows(
                 lambda rows: [
                     normalise_backward(x.gradient_at(rows), dy(rows), x.at(rows), *shared, *self._extent(rows))

@@ -1,8 +1,8 @@
 """Matrix products, which are nearly all of a network's arithmetic.
 
-Three families of kernels compute the same sums. One multiplies everything, tile by tile; the other two skip zeros, which pays
-for pen strokes on blank paper and after ReLU, dropout or max pooling. Rows are found through tables of offsets, so
-a "row" can as well be the patch of a picture under a filter. Each call covers a few vectors' worth of columns.
+Three families of kernels compute the same sums. One multiplies everything, tile by tile; the other two skip zeros,
+which pays for pen strokes on blank paper and after ReLU, dropout or max pooling. Rows are found through tables of
+offsets, so a "row" can as well be the patch of a picture under a filter. Each call covers a few vectors of columns.
 """
 
 from collections.abc import Iterator

@@ -27,7 +27,7 @@ class Staffing:
         self._until_trial = 10 * TRIAL_SECONDS if most > 1 else math.inf
 
     def run(self, work: Callable[[int, int], Done], seconds: float) -> float:
-        """Work for about this long at most, and return how long it took. `work(threads, chunks)` may do fewer chunks."""
+        """Work for about this long at most, and return how long it took. `work(threads, chunks)` may do fewer."""
         usual = self._lately.seconds / self._lately.chunks if self._lately.seconds else math.inf
         if self._until_trial <= 0:
             return self._trial(work, min(seconds, TRIAL_SECONDS), usual)

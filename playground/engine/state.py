@@ -35,8 +35,14 @@ from playground.engine.pointers import Floats, Words
     DECAY,
     MEAN_CORRECTION,
     SPREAD_CORRECTION,
+    SHIFT,
+    ROTATION,
+    SCALE,
+    SHEAR,
+    ELASTIC,
+    THICKNESS,
     DROPOUT_RATES,  # one for each layer from here on
-) = range(14)
+) = range(20)
 
 
 class State:

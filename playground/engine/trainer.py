@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from playground.engine import augmentation
 from playground.engine import state as at
 from playground.engine.checkpoint import Arrays, Checkpoint
 from playground.engine.evaluator import Evaluator
@@ -57,7 +58,7 @@ class Trainer:
             self.network = self._new_network(training)
             self._clock[at.BATCH] = batch
             self._move_to(*where)
-        planned_for = batch, training.schedule, bool(training.l1 or training.l2)
+        planned_for = batch, training.schedule, bool(training.l1 or training.l2), bool(training.augmentation)
         if planned_for != self._planned_for:
             self._programs.clear()
             self._planned_for = planned_for
@@ -69,13 +70,14 @@ class Trainer:
         dials[[at.BASE_RATE, at.DROP_FACTOR]] = training.learning_rate, training.step_factor
         dials[[at.SMOOTHING, at.L1, at.L2]] = self.smoothing, training.l1, training.l2
         dials[[at.MOMENTUM, at.DECAY]] = training.momentum, training.weight_decay
+        augmentation.set_dials(dials, training.augmentation)
         for index, layer in enumerate(experiment.layers):
             dials[at.DROPOUT_RATES + index] = layer.rate if isinstance(layer, Dropout) else 0
         self.learning_rate()
 
     def _new_network(self, training: Training) -> Network:
         work = Workload.of(self.blueprint, training.batch_rows(len(self.feed)), self._threads, training=True)
-        network = Network(self.blueprint, self.parameters, work, training=True, density=self._density)
+        network = Network(self.blueprint, self.parameters, work, "train", density=self._density)
         network.state.clock[at.SHUFFLED] = -1
         self._staffing = Staffing(work.threads)
         return network
@@ -114,7 +116,7 @@ class Trainer:
             network, state = self.network, self.network.state
             m, v = [*map(Floats.to, self._moments), Floats(), Floats()][:2]
             buffers = self.parameters.address, Floats.to(self._gradient), (m, v), state.dials_address
-            plan = self.feed.new_plan(network, rows)
+            plan = self.feed.new_plan(network, rows, distorting=bool(self._training.augmentation))
             network.forward(plan)
             network.judge(plan, self._measuring)
             timers = [SCHEDULES[self._training.schedule]] * (self._training.schedule != "constant")
@@ -151,7 +153,7 @@ class Trainer:
 
     @property
     def smoothing(self) -> float:
-        return self._training.label_smoothing if self.blueprint.loss == "cross-entropy" else 0.0
+        return self.blueprint.smoothing(self._training)
 
     def learning_rate(self) -> float:
         """For the next step."""

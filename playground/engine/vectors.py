@@ -298,6 +298,16 @@ def store_first(pointer: Floats, index: int, count: int, x: Vector) -> None:
 
 
 @inlined
+def gather(pointer: Bytes, indices: Vector) -> Vector:
+    """pointer[index] for the whole number in each lane."""
+    whole, found = Code.builder.fptosi(indices.code, INTS), ir.VectorType(ir.IntType(8), LANES)(None)
+    for lane in map(INT, range(LANES)):
+        byte = Code.builder.load(element(pointer, Code.builder.extract_element(whole, lane)))
+        found = Code.builder.insert_element(found, byte, lane)
+    return _as_floats(found)
+
+
+@inlined
 def prefetch(pointer: Floats | Bytes, index: int) -> None:
     address = Code.builder.bitcast(element(pointer, index), cgutils.voidptr_t)
     Code.call("llvm.prefetch.p0", ir.VoidType(), address, INT(0), INT(2), INT(1))
@@ -395,7 +405,7 @@ def roll(tile: Tile) -> Tile:
 
 @inlined
 def transpose_square(out: Floats, out_rows: Offsets, column: int, source: Floats, rows: Offsets, side: int) -> None:
-    """out[out_rows[j] + column + i] = source[rows[column + i] + j], for i and j below `side`. Further lanes get zero."""
+    """out[out_rows[j] + column + i] = source[rows[column + i] + j], for i and j below `side`; other lanes get 0."""
     square = [load(start, 0).code for start in row_starts(source, rows, column, None, side)]
     square += [FLOATS(None)] * (LANES - side)
     half = LANES // 2

@@ -29,6 +29,11 @@ def forward_cycles(blueprint: Blueprint) -> int:
     return cycles
 
 
+def room_for(rows: int) -> int:
+    """One of a few sizes, so that a network built for these rows will also do for others."""
+    return next((room for room in (1, 8, 64) if rows <= room), MOST_ROWS)
+
+
 @dataclass(frozen=True)
 class Workload:
     rows: int

@@ -16,9 +16,10 @@ from playground.experiment.layers import (
     Shape,
 )
 from playground.experiment.settings import Control, Setting, Value
-from playground.experiment.training import Training
+from playground.experiment.training import Augmentation, Training
 
 __all__ = [
+    "Augmentation",
     "AveragePool",
     "BatchNorm",
     "Blueprint",

@@ -7,7 +7,7 @@ from typing import Literal
 from playground.errors import InputError
 from playground.experiment.experiment import Experiment
 from playground.experiment.layers import BatchNorm, Conv, Dense, Layer, Shape
-from playground.experiment.training import Loss
+from playground.experiment.training import Loss, Training
 
 MAX_PARAMETERS = 50_000_000
 MAX_VALUES_PER_ROW = 16_000_000  # over all layers
@@ -61,6 +61,9 @@ class Blueprint:
     @property
     def outputs(self) -> int:
         return self.layers[-1].output_shape[0]
+
+    def smoothing(self, training: Training) -> float:
+        return training.label_smoothing if self.loss == "cross-entropy" else 0.0
 
     def array_shapes(self) -> dict[str, Shape]:
         """Everything that a trained network holds, by names such as "0.weight"."""
@@ -149,18 +152,17 @@ def _output_problem(experiment: Experiment, task: Task, activation: str, loss: L
 def _values(placed: Placed) -> int:
     """About how many numbers one row takes up in this layer, where channels are stored 16 at a time."""
     *sides, channels = placed.output_shape
-    if isinstance(placed.layer, Conv):
+    if isinstance(placed.layer, Conv) and sides:
         sides = [side + sum(placed.layer.border(side)) for side in placed.input_shape[:2]]
         channels = max(channels, placed.input_shape[2])
     return math.prod(sides) * -(-channels // 16) * 16
 
 
 def _size_problem(experiment: Experiment, layers: list[Placed]) -> Problem | None:
-    for measure, limit, noun in [
-        (lambda placed: placed.parameters, MAX_PARAMETERS, "parameters"),
-        (_values, MAX_VALUES_PER_ROW, "values for each row"),
+    for sizes, limit, noun in [
+        ([placed.parameters for placed in layers], MAX_PARAMETERS, "parameters"),
+        ([_values(placed) for placed in layers], MAX_VALUES_PER_ROW, "values for each row"),
     ]:
-        sizes = [measure(placed) for placed in layers]  # type: ignore[no-untyped-call]
         if sum(sizes) > limit:
             reason = f"The network has {sum(sizes):,} {noun}; the limit is {limit:,}."
             if not experiment.layers:
@@ -176,6 +178,10 @@ def _training_problems(experiment: Experiment, task: Task, layers: list[Placed])
         reason = "Early stopping watches validation rows, and this data has none."
         fixed = experiment.with_training(early_stopping="off")
         problems.append(Problem("training", reason, "Turn early stopping off", fixed))
+    if training.augmentation and len(task.input_shape) == 1:
+        reason = "Augmentation distorts pictures, but this data is a table."
+        fixed = experiment.with_training(augmentation={})
+        problems.append(Problem("training", reason, "Turn augmentation off", fixed))
     normalising = [index for index, layer in enumerate(experiment.layers) if isinstance(layer, BatchNorm)]
     cap = max(1, MAX_NORMALISED_VALUES // (math.prod(task.input_shape) + sum(map(_values, layers))))
     if normalising and training.batch_rows(task.training_rows) > cap:

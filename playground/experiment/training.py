@@ -1,6 +1,6 @@
 """How a network is trained."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from playground.experiment.settings import Setting, Value
 
@@ -10,6 +10,33 @@ Schedule = Literal["constant", "step", "cosine", "one-cycle"]
 
 MAX_EPOCHS = 1_000_000_000
 MAX_SEED = 2**32 - 1
+
+
+class Augmentation(Value):
+    """Random distortions of each training picture, drawn anew at every step. Each setting is the largest amount."""
+
+    shift: Annotated[float, Setting("Shift", "Moves a picture by up to this many pixels.", 0, 100, live=True)] = 0.0
+    rotation: Annotated[float, Setting("Rotation", "Turns it by up to this many degrees.", 0, 180, live=True)] = 0.0
+    scale: Annotated[
+        float, Setting("Scale", "Stretches or shrinks its width and its height by up to this share.", 0, 0.9, live=True)
+    ] = 0.0
+    shear: Annotated[float, Setting("Shear", "Slants it by up to this many degrees.", 0, 60, live=True)] = 0.0
+    elastic: Annotated[
+        float, Setting("Elastic", "Bends it like rubber, moving parts by up to this many pixels.", 0, 20, live=True)
+    ] = 0.0
+    thickness: Annotated[
+        float,
+        Setting(
+            "Thickness",
+            "Thickens light strokes by up to this many pixels, or thins them by half that.",
+            0,
+            8,
+            live=True,
+        ),
+    ] = 0.0
+
+    def __bool__(self) -> bool:
+        return any(amount for _, amount in self)
 
 
 class Training(Value):
@@ -128,6 +155,10 @@ class Training(Value):
     seed: Annotated[
         int, Setting("Seed", "Fixes the first weights, the order of rows and dropout.", 0, MAX_SEED, rare=True)
     ] = 0
+    augmentation: Augmentation = Augmentation()
+
+    def structure(self) -> dict[str, Any]:
+        return {name: value for name, value in super().structure().items() if name != "augmentation"}
 
     def batch_rows(self, training_rows: int) -> int:
         return training_rows if self.batch_size == "all" else min(self.batch_size, training_rows)

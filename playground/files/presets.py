@@ -13,7 +13,7 @@ from playground.storage import FORMAT, PRESETS, check_format, read_bytes, write_
 
 SUFFIX = ".toml"
 MAX_BYTES = 4_000_000
-COURSE = ("slp", "xor", "xor-deep", "iris", "mnist-cnn")
+COURSE = ("slp", "xor", "xor-deep", "iris", "mnist-cnn", "mnist-quick")
 
 
 def bundled_presets() -> dict[str, Experiment]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from playground.experiment import Blueprint, Experiment
 from playground.model import file
 from playground.model.record import History, Record
 from playground.storage import ASSETS
+
+if TYPE_CHECKING:
+    from playground.engine.tracing import Trace
 
 BUNDLED = {"digits": ASSETS / f"digits{file.SUFFIX}"}
 
@@ -80,6 +83,12 @@ class Model:
         if not self.classes:
             return self.encoding.decode_targets(outputs[:, 0])
         return _as_probabilities(outputs.astype(np.float64), blueprint.output_activation)
+
+    def trace(self, inputs: np.ndarray, targets: np.ndarray | None = None) -> "Trace":
+        """Every layer's values for encoded inputs and, given their targets, every gradient."""
+        from playground.engine.tracing import trace
+
+        return trace(self.blueprint, self.weights, inputs, targets, self.blueprint.smoothing(self.experiment.training))
 
 
 def _as_probabilities(outputs: np.ndarray, activation: str) -> np.ndarray:

@@ -40,11 +40,11 @@ class Run:
 
     def __init__(self, experiment: Experiment, dataset: Dataset, resumed: Model | None = None) -> None:
         self.experiment, self.dataset = experiment, dataset
-        blueprint = draw_up(experiment, dataset.task).checked()
+        self.blueprint = draw_up(experiment, dataset.task).checked()
         engine.prepare()
         from playground.run.recorder import Recorder  # imports Numba, which takes a while
 
-        self._recorder = Recorder(blueprint, experiment, dataset)
+        self._recorder = Recorder(self.blueprint, experiment, dataset)
         self._trainer = self._recorder.trainer
         self.end_epoch = self._planned_epochs = experiment.training.epochs
         self.train_seconds = 0.0  # in the training loop alone

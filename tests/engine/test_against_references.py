@@ -1,5 +1,6 @@
 """Outputs, gradients and ten-step trajectories, against NumPy in float64 and, where it is installed, PyTorch."""
 
+import dataclasses
 from typing import get_args
 
 import numpy as np
@@ -9,10 +10,11 @@ from hypothesis import HealthCheck, given, settings
 from playground.engine.activations import FUNCTIONS
 from playground.engine.memory import MARGIN
 from playground.engine.optimisers import OPTIMISERS as ENGINE_OPTIMISERS
+from playground.engine.tracing import trace
 from playground.experiment import Layer
 from playground.experiment.training import Loss
 from tests.engine.cases import ACTIVATIONS, ENDINGS, OPTIMISERS, Case, random_cases
-from tests.engine.reference import Reference
+from tests.engine.reference import Reference, activate, loss, step_through
 
 CONV = {"type": "conv", "filters": 5, "activation": "tanh"}
 DENSE = {"type": "dense", "units": 9, "activation": "tanh"}
@@ -87,7 +89,12 @@ def compare(case, kind):
     cost = reference.cost_and_gradients(case.inputs, case.targets, training=False)[0]
     assert evaluator.means(trainer.feed, trainer.smoothing)[0] == pytest.approx(cost, rel=1e-4)
 
+    traced = trace(case.blueprint, start[2], case.inputs, case.targets, trainer.smoothing)
     everyone = [reference, *(Shaken(*start, seed) for seed in range(2))]
+    settled = [each.cost_and_gradients(case.inputs, case.targets, training=False)[1] for each in everyone]
+    assert traced.cost == pytest.approx(cost, rel=1e-4)
+    assert_agree(traced.weight_gradients, settled[0], settled[1:], 2e-5)
+
     gradients = trainer.gradients()
     for step in range(10):
         row = trainer.row
@@ -108,7 +115,7 @@ def test_the_cases_cover_every_table():
     assert set(LAYERS) == {kind().type for kind in get_args(Layer)}
     assert set(ACTIVATIONS) == {"linear", *FUNCTIONS}
     assert set(OPTIMISERS) == set(ENGINE_OPTIMISERS)
-    assert {loss for *_, loss in ENDINGS} == set(get_args(Loss))
+    assert {ending[2] for ending in ENDINGS} == set(get_args(Loss))
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -155,3 +162,23 @@ def test_a_large_batch_adds_up_its_chunks_and_the_short_batch_counts(layers, opt
     assert (trainer.epoch, trainer.row) == (1, 1201)
     for name, array in trainer.weights().items():
         np.testing.assert_allclose(array, reference.weights[name], atol=1e-5)
+
+
+@pytest.mark.parametrize("name", [*LAYERS, "relu", "narrow", "wide and sparse"])
+def test_a_trace_holds_each_layers_values_and_the_inputs_gradient(name):
+    case = dataclasses.replace(CASES[name], rows=600 if name == "dense" else 5)
+    weights = case.trainer().weights()
+    traced, x = trace(case.blueprint, weights, case.inputs, case.targets, 0), case.inputs.reshape(-1, *case.shape)
+    backs = []
+    for index, placed in enumerate(case.blueprint.layers):
+        own = {key.split(".")[1]: array for key, array in weights.items() if key.startswith(f"{index}.")}
+        sums, back = step_through(placed.layer, x, own, {}, training=False, masks=None)
+        x, activation_back = activate(getattr(placed.layer, "activation", "linear"), sums)
+        backs.append((back, activation_back))
+        np.testing.assert_allclose(traced.layers[index].sums, sums, atol=2e-5)
+    np.testing.assert_allclose(traced.layers[-1].values, activate("softmax", x)[0], atol=1e-5)
+    gradient = loss("cross-entropy", "softmax", x, case.targets, 0)[1]
+    for (back, activation_back), layer in zip(backs[::-1], traced.layer_gradients[::-1], strict=True):
+        np.testing.assert_allclose(layer.sums, activation_back(gradient), atol=1e-6)
+        gradient = back(activation_back(gradient))
+    np.testing.assert_allclose(traced.input_gradient, gradient, atol=1e-6)
