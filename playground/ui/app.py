@@ -26,7 +26,7 @@ def launch(target: str | None) -> int:
 
 
 def _show(document: Document, target: str | None) -> int:
-    from PySide6.QtCore import QSettings
+    from PySide6.QtCore import QSettings, QTimer
     from PySide6.QtWidgets import QApplication
 
     application = QApplication(["playground"])
@@ -45,11 +45,12 @@ def _show(document: Document, target: str | None) -> int:
     if target:
         window.filing.remember(Path(target))
 
-    def interrupt(*_: object) -> None:
+    def interrupt() -> None:
         window.close_without_asking()
         application.exit()
 
-    signal.signal(signal.SIGINT, interrupt)  # Python sees it at the workspace's next tick
+    # Python sees the signal at the workspace's next tick, or in the middle of any slot, so closing waits its turn.
+    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, interrupt))
     window.show()
     status = application.exec()
     collector.timer.stop()

@@ -61,12 +61,12 @@ class Card(QFrame):
         self._form = Form(everyday, self.edited.emit, pills=True)
         self._rare = FoldedForm(rare, self.edited.emit)
         self._problem = ProblemNote(fix)
-        header = row(Glyph(layer_icon(kind), "accent"), (column(title, self.facts, gap=0), 1), gap=8)
+        header = row(Glyph(layer_icon(kind), "accent"), (column(title, self.facts, gap=0), 1), gap=6)
         body = column(header, self._rare, self._problem, gap=5, margins=(9, 6, 7, 7))
         if len(everyday) > 1:
             body.insertWidget(1, self._form)
         else:
-            self._form.setFixedWidth(sum(88 if control.kind else 108 for control in everyday))
+            self._form.setFixedWidth(sum(88 if control.kind else 94 for control in everyday))
             header.addWidget(self._form, alignment=Qt.AlignmentFlag.AlignVCenter)
         if rare:
             more = tool("More layer settings", "Show or hide the rarer settings.", self._rare.flip, "tune-variant", 22)
@@ -120,6 +120,7 @@ class MovableCard(Card):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             self._grip = int(event.position().y())
+            self.setFocus()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._grip is None:

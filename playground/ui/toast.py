@@ -15,6 +15,7 @@ class Toast(QFrame):
     def __init__(self, over: QWidget) -> None:
         super().__init__(over)
         self._over = over
+        set_kind(self, "toast")
         self.message = label(wrap=True)
         self.message.setAccessibleName("Message")
         self._undo: Callable[[], None] | None = None

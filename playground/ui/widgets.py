@@ -78,8 +78,10 @@ def divider() -> QFrame:
 
 def tab_through(*parts: QWidget) -> None:
     """Make the Tab key visit these, and what is inside each, in this order. It would visit new widgets last."""
-    stops = [stop for part in parts for stop in (part, *part.findChildren(QWidget)) if not stop.focusProxy()]
-    for earlier, later in pairwise(stop for stop in stops if stop.focusPolicy() & Qt.FocusPolicy.TabFocus):
+    stops = [stop for part in parts for stop in (part, *part.findChildren(QWidget)) if stop.window() is part.window()]
+    for earlier, later in pairwise(
+        stop for stop in stops if stop.focusPolicy() & Qt.FocusPolicy.TabFocus and not stop.focusProxy()
+    ):
         QWidget.setTabOrder(earlier, later)
 
 
@@ -182,6 +184,8 @@ def _wired(target: Button, name: str, help: str, click: Any, icon: str, colour: 
         assert isinstance(target, QPushButton | QToolButton)
         click.setToolTipsVisible(True)
         target.setMenu(click)
+        # The menu swallows the pointer's leaving, and the button would stay lit.
+        click.aboutToHide.connect(lambda: target.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False))
     elif click:
         target.clicked.connect(lambda: click())
     return target

@@ -37,6 +37,7 @@ class Window(QMainWindow):
         picker = DataPicker(workspace, self.filing.choose_data)
         body = row(self._sidebar(picker), (self.tabs, 1), gap=0)
         self.setCentralWidget(frame(column(self._header(), (body, 1), gap=0)))
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # so that a click on Train first enters what was being typed
         action(self, "Undo", "", workspace.undo, "Ctrl+Z")
         action(self, "Redo", "", workspace.redo).setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
         self.setAcceptDrops(True)

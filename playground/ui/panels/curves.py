@@ -77,7 +77,7 @@ class CurveView(View):
             heights.append(self._height(y[kept]))
             line.setData(x[kept], heights[-1])
         last = max((x[-1] for x, _ in self._series.values()), default=0)
-        self.plot.set_limits((0, max(end, last)), self._limits(np.concatenate(heights)))
+        self.plot.set_limits((-0.012 * end, 1.012 * max(end, last)), self._limits(np.concatenate(heights)))
         self.legend.display([(f"{p} {self._text(y[-1])}", _colour(p), "line") for p, (_, y) in self._series.items()])
         self._mark(np.inf)
         self.plot.update_readout()
@@ -135,7 +135,8 @@ class ScoreView(CurveView):
         if not self.is_share():
             return curve.score
         # On a logarithmic scale 98% and 99% look alike, but 2% and 1% wrong do not.
-        return 100 * (1 - curve.score if self.log.isChecked() else curve.score)
+        shares: Floats = 1 - curve.score if self.log.isChecked() else curve.score
+        return 100 * shares
 
     def axis_name(self) -> str:
         encoding = self.workspace.encoding

@@ -1,6 +1,7 @@
 """The sidebar's Network section: the stack of layers."""
 
 from functools import partial
+from itertools import accumulate
 from typing import get_args
 
 from PySide6.QtCore import QTimer, Signal
@@ -27,7 +28,7 @@ class NetworkEditor(QWidget):
         self._redo = tool("Redo", "Make the change again (Ctrl+Shift+Z).", workspace.redo, "redo")
         self._input = label(kind="caption")
         source = row(
-            Glyph("import", "accent"), label("Input", "strong"), STRETCH, self._input, gap=8, margins=(9, 6, 10, 6)
+            Glyph("import", "accent"), label("Input", "strong"), STRETCH, self._input, gap=6, margins=(9, 6, 10, 6)
         )
         self._stack = column(gap=SPACING)
         menu = QMenu(self)
@@ -36,9 +37,6 @@ class NetworkEditor(QWidget):
         self._adder = button("Add layer", "Add a layer just before the output.", menu, "plus", "add")
         self.output = Card(Output, workspace.edit)
         self.output.edited.connect(lambda output: workspace.edit(workspace.experiment.replace(output=output)))
-        self._marker = frame(row(), "marker")
-        self._marker.setParent(self)
-        self._marker.hide()
         heading = section("Network", row(self._total, margins=(0, 0, 6, 0)), self._undo, self._redo)
         self.setLayout(column(heading, frame(source, "layer"), self._stack, self._adder, self.output, gap=SPACING))
         workspace.changed.connect(self._sync)
@@ -80,7 +78,7 @@ class NetworkEditor(QWidget):
         card.duplicated.connect(lambda: self._duplicate(card))
         card.removed.connect(lambda: self._put(card))
         card.nudged.connect(lambda places: self._nudge(card, places))
-        card.dragged.connect(lambda: self._mark_landing(card))
+        card.dragged.connect(lambda: self._make_way(card))
         card.dropped.connect(lambda: self._drop(card))
         return card
 
@@ -106,19 +104,18 @@ class NetworkEditor(QWidget):
             self._move(card, place)
             self.cards[place].setFocus()
 
-    def _cards_above(self, card: MovableCard) -> list[MovableCard]:
-        middle = card.geometry().center().y()
-        return [other for other in self.cards if other is not card and other.geometry().center().y() < middle]
+    def _landing(self, card: MovableCard) -> tuple[int, list[int]]:
+        """The place nearest to a dragged card, and where the other cards would start if it were left out."""
+        heights = (other.height() + SPACING for other in self.cards if other is not card)
+        tops = list(accumulate(heights, initial=self._stack.geometry().top()))
+        return min(range(len(tops)), key=lambda place: abs(tops[place] - card.y())), tops
 
-    def _mark_landing(self, card: MovableCard) -> None:
-        above = self._cards_above(card)
-        top = above[-1].geometry().bottom() + 1 + SPACING if above else self._stack.geometry().top()
-        self._marker.setGeometry(0, top - SPACING // 2 - 1, self.width(), 3)
-        self._marker.show()
-        self._marker.raise_()
+    def _make_way(self, card: MovableCard) -> None:
+        place, tops = self._landing(card)
+        for index, other in enumerate(other for other in self.cards if other is not card):
+            other.move(other.x(), tops[index] + (card.height() + SPACING) * (index >= place))
         self.wants_seen.emit(card)
 
     def _drop(self, card: MovableCard) -> None:
-        self._marker.hide()
-        self._move(card, len(self._cards_above(card)))
-        self._stack.invalidate()  # puts the card back in line
+        self._move(card, self._landing(card)[0])
+        self._stack.invalidate()  # puts the cards back in line

@@ -1,11 +1,22 @@
 """The sidebar's Training section."""
 
+from collections.abc import Iterator
+
 from PySide6.QtWidgets import QWidget
 
 from playground.experiment import Training
-from playground.ui.forms import FoldedForm, Form, ProblemNote, split_controls
-from playground.ui.widgets import column, section
+from playground.ui import numbers
+from playground.ui.forms import FoldedForm, Form, ProblemNote, spelling, split_controls
+from playground.ui.widgets import column, label, section, show_text
 from playground.ui.workspace import Workspace
+
+
+def _unusual(training: Training) -> Iterator[str]:
+    """The folded settings that are not at their defaults, so that none is at work unseen. The header has the seed."""
+    usual = Training(seed=training.seed)
+    for control in split_controls(Training)[1]:
+        if (value := getattr(training, control.name)) != getattr(usual, control.name) and control.matters(training):
+            yield f"{control.setting.label}: {spelling(value) if isinstance(value, str) else numbers.shown(value)}"
 
 
 class TrainingSettings(QWidget):
@@ -15,8 +26,13 @@ class TrainingSettings(QWidget):
         everyday, rare = split_controls(Training)
         self._form = Form(everyday, self._edit)
         self._rare = FoldedForm(rare, self._edit)
+        self._unusual = label(kind="caption", wrap=True)
         self._problem = ProblemNote(workspace.edit)
-        self.setLayout(column(section("Training", self._rare.link("training")), self._problem, self._form, self._rare))
+        self.setLayout(
+            column(
+                section("Training", self._rare.link("training")), self._problem, self._form, self._unusual, self._rare
+            )
+        )
         workspace.changed.connect(self._sync)
 
     def _edit(self, training: Training) -> None:
@@ -26,5 +42,6 @@ class TrainingSettings(QWidget):
         training, blueprint = self._workspace.experiment.training, self._workspace.blueprint
         self._form.display(training)
         self._rare.display(training)
+        show_text(self._unusual, "  ·  ".join(_unusual(training)))
         problems = blueprint.problems if blueprint else ()
         self._problem.display(next((problem for problem in problems if problem.place == "training"), None))

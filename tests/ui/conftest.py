@@ -1,0 +1,51 @@
+"""Real windows, offscreen, with settings of their own. A test fails on a Qt warning or a thread left running."""
+
+import gc
+import os
+import threading
+
+import pytest
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+
+from PySide6.QtCore import QCoreApplication, QEvent, QSettings
+
+from playground import engine
+from playground.ui.documents import Document, read_document
+from playground.ui.window import Window
+from tests.ui.user import User
+
+
+@pytest.fixture(scope="session")
+def compiled():
+    engine.prepare()
+
+
+@pytest.fixture
+def open_window(compiled, qtbot, qtlog, tmp_path):
+    windows, threads = [], set(threading.enumerate())
+    gc.disable()  # as in the application: a worker must not be the one to free Qt's objects
+
+    def open_window(target="xor", pace="max"):
+        document = target if isinstance(target, Document) else read_document(str(target))
+        window = Window(document, QSettings(str(tmp_path / "window.ini"), QSettings.Format.IniFormat))
+        windows.append(window)
+        window.showNormal()
+        window.resize(1280, 690)
+        user = User(window, qtbot)
+        if pace == "max":
+            user.find("Pace").setValue(user.find("Pace").maximum())
+        return user
+
+    yield open_window
+    for window in windows:
+        window.close_without_asking()
+        assert window.workspace.wait_for_workers(20)
+        window.deleteLater()
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect(0)
+    gc.enable()
+    # The engine keeps its pool of helpers for the life of the process.
+    assert [each for each in threading.enumerate() if each not in threads and not each.name.startswith("engine")] == []
+    # The offscreen platform grumbles about what only a real display can do.
+    assert [record.message for record in qtlog.records if "This plugin does not support" not in record.message] == []
