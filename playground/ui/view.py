@@ -20,6 +20,7 @@ class View(QFrame):
     """A card that is refreshed only while it is showing, and skips the frames that it is too slow for."""
 
     heading: ClassVar[str]
+    least_rest: ClassVar[float] = 0  # seconds between computations, while training is flat out
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -83,7 +84,8 @@ class View(QFrame):
         if self._seen == workspace.revision or not self.isVisible() or self.window().isMinimized():
             return
         if self._job and workspace.engine_progress is None:
-            resting = workspace.frame.flat_out and time.perf_counter() < self._job_began + REST * self._job.seconds
+            rest = max(self.least_rest, REST * self._job.seconds)
+            resting = workspace.frame.flat_out and time.perf_counter() < self._job_began + rest
             if resting or workspace.analyst.busy(self):
                 return
         self._seen = workspace.revision

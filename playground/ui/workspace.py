@@ -16,6 +16,9 @@ from playground.ui.documents import Document
 from playground.ui.history import Entry, History, RunSlot
 from playground.ui.trainer import FRAME_SECONDS, Frame, Subject, Trainer
 
+QUICK_TICK = 16  # milliseconds, so that an edit shows at once
+FRAME_TICK = int(FRAME_SECONDS * 1000) - 1  # while training wants the time
+
 
 class Closing(Exception):
     """Ends work that is under way when the window closes."""
@@ -44,7 +47,7 @@ class Workspace(QObject):
         self.trainer = Trainer(self._subject)
         self.loader = Background("loader", self)
         self.analyst = Background("analyst", self)
-        self._timer = QTimer(self, interval=int(FRAME_SECONDS * 1000 / 2))
+        self._timer = QTimer(self, interval=QUICK_TICK)
         self._timer.timeout.connect(self._tick)
 
     def start(self) -> None:
@@ -189,6 +192,8 @@ class Workspace(QObject):
         if frame is not self.frame and frame.generation == self._subject.generation:
             self.frame = frame
             self.revision += 1
+        if (interval := FRAME_TICK if self.frame.flat_out else QUICK_TICK) != self._timer.interval():
+            self._timer.setInterval(interval)
         self.ticked.emit()
 
     def _loaded_share(self, share: float) -> None:

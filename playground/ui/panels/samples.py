@@ -57,6 +57,7 @@ class Gallery(QWidget):
 
 class SamplesView(View):
     heading = "Sample predictions"
+    least_rest = 0.3  # captions that change faster cannot be read
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
