@@ -16,6 +16,7 @@ class BuiltIn:
     target: str | None = None
     categories: tuple[str, ...] = ()  # columns whose numbers are codes
     teaching: bool = False  # so small that every row trains, and used in its own units
+    offered: bool = True  # in the data picker; a set that serves one lesson is not
 
     def completed(self, data: Data) -> Data:
         """The choices that the user left open, made as this set needs them."""
@@ -40,11 +41,22 @@ BUILT_IN = {
     "penguins": BuiltIn("Penguins", "344 penguins of three species, some with gaps.", "penguins.csv", "species"),
     "auto-mpg": BuiltIn("Auto MPG", "The miles per gallon of 397 cars.", "auto-mpg.csv", "mpg", ("origin",)),
     "mnist": BuiltIn("MNIST", "70,000 handwritten digits, 28 pixels square.", "mnist"),
+} | {
+    name: BuiltIn(title, description, f"teaching/{name}.csv", teaching=True, offered=False)
+    for name, title, description in [
+        ("three-points", "Three points", "Three points on the line y = x."),
+        ("exam-scores", "Exam scores", "Three earlier scores of five students, and their final one."),
+        ("six-points", "Six points", "Two classes that a straight line separates."),
+        ("eight-rows-of-four", "Eight rows, four inputs", "Three classes, for a first softmax."),
+        ("eight-rows-of-three", "Eight rows, three inputs", "Three classes, for trying learning rates."),
+    ]
 }
 
 
 def path_of(data: Data) -> Path:
-    return ASSETS / BUILT_IN[data.source].file if data.source in BUILT_IN else Path(data.source).expanduser()
+    if data.source in BUILT_IN:
+        return ASSETS / BUILT_IN[data.source].file
+    return Path(os.path.expanduser(data.source))  # noqa: PTH111 (Path's own raises on a name such as ~draft.csv)
 
 
 def with_absolute_source(experiment: Experiment, folder: Path) -> Experiment:

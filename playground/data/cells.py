@@ -17,7 +17,7 @@ NO_NUMBER |= {sign + word for sign in ("", "+", "-") for word in ("inf", "infini
 
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽]|USD|EUR|GBP|CHF)"
 _UNIT = r"(?: ?(?:°[CF]?|[kmc]?[gm]|lbs?|km/h|mph|[Hh]p|cc)| [^\W\d][^\s\d]{0,7})"
-_GROUPS: dict[Mark, str] = {".": ",", ",": "."}
+_GROUPS: dict[Mark, Mark] = {".": ",", ",": "."}
 _NUMBER = {
     mark: re.compile(
         rf"(?P<open>\()?(?P<sign>[-+]?) ?(?:{_CURRENCY} ?(?P<late_sign>-?))?"
@@ -35,6 +35,7 @@ _DATE = re.compile(
     rf"|{_TIME}|\d{{8}}t\d{{6}}z?",
     re.IGNORECASE,
 )
+_PLAIN_SIGNS = str.maketrans("−–－＋．，％０１２３４５６７８９", "---+.,%0123456789")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))
 
 
@@ -50,7 +51,7 @@ def quantity(text: str, mark: Mark) -> tuple[float, str]:
             return (value if math.isfinite(value := float(text)) else math.nan), ""
         except ValueError:
             pass
-    found = _NUMBER[mark].fullmatch(text.replace("−", "-").replace("–", "-").lstrip("'"))
+    found = _NUMBER[mark].fullmatch(text.translate(_PLAIN_SIGNS).lstrip("'"))
     if not found or not (found["whole"] or found["part"]):
         return math.nan, ""
     value = float(f"{re.sub(r'[^0-9]', '', found['whole'])}.{found['part'] or 0}{found['power'] or ''}")
@@ -60,11 +61,18 @@ def quantity(text: str, mark: Mark) -> tuple[float, str]:
     return (value if math.isfinite(value) else math.nan), (found["unit"] or "").strip()
 
 
+def any_quantity(text: str, likelier: Mark) -> tuple[float, str]:
+    """The same, but a cell that makes sense only with the other mark is read with that, as is one 1,5 among 2.5s."""
+    found = quantity(text, likelier)
+    return quantity(text, _GROUPS[likelier]) if math.isnan(found[0]) else found
+
+
 def is_number(text: str, units: bool = False) -> bool:
     """With either decimal mark."""
-    return text.isdecimal() or any(
-        not math.isnan(value) and (units or not unit) for value, unit in (quantity(text, m) for m in _NUMBER)
-    )
+    if text.isdecimal():
+        return True
+    value, unit = any_quantity(text, ".")
+    return not math.isnan(value) and (units or not unit)
 
 
 def is_date(text: str) -> bool:

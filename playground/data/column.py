@@ -12,7 +12,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.data.cells import MISSING, NO_NUMBER, Mark, number_text, quantity, tidy
+from playground.data.cells import MISSING, NO_NUMBER, Mark, any_quantity, number_text, tidy
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -55,7 +55,7 @@ class Column:
 
     @cached_property
     def _text_numbers(self) -> Floats:
-        found = [quantity(text, self.mark) for text in self.tidy_texts]
+        found = [any_quantity(text, self.mark) for text in self.tidy_texts]
         comparable = len({unit for _, unit in found if unit}) <= 1  # "3 days" and "3 weeks" are not
         return np.array([value if comparable or not unit else math.nan for value, unit in found], np.float64)
 
@@ -89,7 +89,7 @@ class Column:
 
     @cached_property
     def labels(self) -> Labels:
-        """Spellings that differ only in padding or case are one label, as are 1 and 1.0."""
+        """Spellings that differ only in padding, case or a final full stop are one label, as are 1 and 1.0."""
         if self.texts is None:
             distinct = np.unique(self.values)
             codes = distinct.searchsorted(self.values)
@@ -134,7 +134,8 @@ def transposed(planes: NDArray[Any]) -> NDArray[Any]:
 
 def label_key(text: str) -> str:
     """Equal for two spellings of one label or name."""
-    return unicodedata.normalize("NFKC", tidy(text)).casefold()
+    key = unicodedata.normalize("NFKC", tidy(text)).casefold()
+    return key if key in MISSING else key.removesuffix(".")
 
 
 def _gaps(keys: set[str]) -> frozenset[str]:

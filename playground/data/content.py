@@ -18,10 +18,11 @@ _PIECE = 64_000_000
 def decode_text(content: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if text is None:
+    readings = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
+    if not readings:
         raise InputError("it is not text in UTF-8, UTF-16 or Windows-1252.")
-    return str(text)
+    # Valid UTF-8 is no accident, though symbols such as − can make the library rank it second.
+    return str(max(readings, key=lambda reading: reading.encoding == "utf_8"))
 
 
 @contextmanager

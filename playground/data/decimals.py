@@ -39,11 +39,6 @@ def find_marks(columns: Sequence[Column], lines: Sequence[int], separator: str |
     return marks
 
 
-def typed_mark(column: Column) -> Mark:
-    """For values typed in or passed from Python: a point, unless they can only be read with a decimal comma."""
-    return _weigh(column).mark or "."
-
-
 def _usual(text: str, separator: str | None, grouped: Mark | None) -> Mark | None:
     if "." in text:
         return "." if separator != ";" else grouped

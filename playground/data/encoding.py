@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, Literal, Self
 
@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pydantic import Field
 
-from playground.data.cells import MISSING, number_text, quantity
+from playground.data.cells import MISSING, any_quantity, number_text
 from playground.data.column import Column, Floats, Indices, blocks, label_key, on_all_cores, transposed
-from playground.data.decimals import typed_mark
 from playground.errors import InputError
 from playground.experiment import Shape, Value, shape_text
 from playground.experiment.data import Scale
@@ -95,7 +94,9 @@ class Category(Value):
 
         def place(text: str) -> int:
             key = label_key(text)
-            return known.get(key, -1 if key in MISSING else known.get(number_text(quantity(text, column.mark)[0]), -2))
+            return known.get(
+                key, -1 if key in MISSING else known.get(number_text(any_quantity(text, column.mark)[0]), -2)
+            )
 
         if column.texts is None:
             return np.array([*map(place, column.labels.names), -1], np.intp)[column.labels.codes]
@@ -199,7 +200,8 @@ class Encoding(Value):
 
     def _columns_of(self, rows: Any) -> list[Column]:
         if hasattr(rows, "columns"):  # a data frame
-            rows = {name: list(rows[name]) for name in rows.columns}
+            is_named = any(isinstance(name, str) for name in rows.columns)
+            rows = {name: list(rows[name]) for name in rows.columns} if is_named else rows.to_numpy()
         if isinstance(rows, Mapping) and rows and all(np.ndim(cells) == 1 for cells in rows.values()):
             rows = [dict(zip(rows, cells, strict=True)) for cells in zip(*rows.values(), strict=True)]
         if isinstance(rows, np.ndarray) and rows.dtype.kind in "iuf" and rows.ndim == 2:
@@ -218,8 +220,7 @@ class Encoding(Value):
             named = hasattr(row, "keys")
             cells = [row[key] for key in row.keys()] if named else list(row)  # noqa: SIM118
             picked.append([cells[place] for place in places_in(tuple(map(str, row.keys())) if named else len(cells))])
-        columns = [Column.of(f.name, (row[place] for row in picked)) for place, f in enumerate(self.features)]
-        return [replace(column, mark=typed_mark(column)) for column in columns]
+        return [Column.of(f.name, (row[place] for row in picked)) for place, f in enumerate(self.features)]
 
 
 def find_name(name: str, names: Sequence[str]) -> int | None:

@@ -17,6 +17,8 @@ from playground.errors import InputError
 MAX_COLUMNS = 20_000
 SUMMARY = re.compile(r"\s*(grand total|totals?|sum|summe|gesamt|mean|average)\b:?\s*$", re.IGNORECASE)
 
+_UNIT = re.compile(r"[\[(].*[\])]|.{0,4}[/°%].{0,4}|[kmcµ]?[msglVAWN]|min|h|-")
+_SURE_COMMENT = re.compile(r"\s*(# (?!of )|@)")
 _RULE = re.compile(r":?[-=+]{3,}:?")
 _SAMPLE_ROWS, _SAMPLE_CELLS = 300, 30_000
 
@@ -29,6 +31,7 @@ class Layout:
     above: tuple[int, ...]  # the lines of titles, comments and units
     reach: int  # how many cells of a row are ever filled
     numeric: frozenset[int]  # the places of columns that hold numbers or dates
+    labels: frozenset[str]  # those that start several rows, so that one of them is no footer
 
     def body(self, rows: Iterable[Row], last_line: int, skipped: list[int], short: list[int]) -> Iterator[Row]:
         """The rows of data, all of one width. Lists the lines that are not data, and those that were padded."""
@@ -36,6 +39,8 @@ class Layout:
         for row in rows:
             line, cells = row
             if line < self.first_line or not (first := next(filter(None, map(str.strip, cells)), "")):
+                if line > self.first_line and len(cells) > 1:
+                    skipped.append(line)
                 continue
             if (line > last_line - 10 and self._is_footer(row, first, line - previous > 1)) or self._is_aside(cells):
                 skipped.append(line)
@@ -55,7 +60,7 @@ class Layout:
     def _is_aside(self, cells: list[str]) -> bool:
         """A comment, a ruled line, or the header over again, as where two files were joined."""
         if self.header and tidy(cells[-1]) == self.header.cells[-1] and list(map(tidy, cells)) == self.header.cells:
-            return True
+            return any(map(is_word, self.header.cells))
         return _is_comment(cells, self.reach) or _is_rule(cells)
 
     def _is_footer(self, row: Row, first: str, after_gap: bool) -> bool:
@@ -64,7 +69,7 @@ class Layout:
         if self.reach == 1 or not is_word(tidy(first)):
             return False
         misplaced = filled[:1] and filled[0] in self.numeric
-        if SUMMARY.match(first):
+        if SUMMARY.match(first) and tidy(first) not in self.labels:
             return bool(misplaced or after_gap or first.lower() not in ("average", "mean")) and len(filled) > 1
         return len(filled) == 1 and bool(misplaced or after_gap or (len(cells) == 1 and " " in first))
 
@@ -107,7 +112,9 @@ def find_layout(sample: list[Row], has_header: bool | Literal["auto"], expected:
     reach = max(reach, _reach(names))
     names = (names + [""] * width)[: max(width, reach)]
     above = tuple(row.line for row in sample if row.line < data.line and not (header and row.line == header.line))
-    return Layout(header, tuple(names), data.line, above, reach, frozenset(body.numeric))
+    starts = Counter(next(filter(None, row.cells)) for row in below)
+    labels = frozenset(label for label, count in starts.items() if count > 1)
+    return Layout(header, tuple(names), data.line, above, reach, frozenset(body.numeric), labels)
 
 
 class _Body:
@@ -121,11 +128,13 @@ class _Body:
         self.width = Counter(map(len, later)).most_common(1)[0][0]
         self.filled = median_low(map(_filled, later))
         self.numeric: list[int] = []
+        self.bare: set[int] = set()  # those that hold numbers with no units
         self.repeated: dict[int, Counter[str]] = {}  # columns of a few labels, with how often each comes
         for place in range(self.width):
             known = [cells[place] for cells in later if place < len(cells) and cells[place].casefold() not in NO_NUMBER]
             if 2 * sum(map(_is_figure, known[:20])) > len(known[:20]):
                 self.numeric.append(place)
+                self.bare |= {place} if all(map(is_number, known[:3])) else set()
             elif 2 * len(set(known)) <= len(known) > 0:
                 self.repeated[place] = Counter(label_key(cells[place]) for cells in rows if place < len(cells))
 
@@ -148,6 +157,8 @@ class _Body:
     def is_preamble(self, row: Row, header: Row | None, unnamed: bool) -> bool:
         """Whether a row before the first row of data is a title or, below the header, a row of units."""
         wordy = self._oddities(row, self.numeric)
+        if header and set(row.cells) <= {"-", ""}:  # units, of numbers that have none
+            return True
         if header:
             return (
                 bool(wordy) and all(wordy) and all(self._oddities(row, self.repeated)) and self._are_units(row, wordy)
@@ -169,23 +180,32 @@ class _Body:
         data_rows = 0
         for row in full:
             if not self.is_heading(row):
-                if (data_rows := data_rows + (_filled(row.cells) >= self.filled)) > 10:
+                data_rows += _filled(row.cells) >= self.filled and not any(self._oddities(row, self.numeric))
+                if data_rows > 10:
                     break
                 continue
             starts_afresh = not data_rows or row.line - 1 not in lines
             is_title = len(row.cells) < self.width - 1 and row.line + 1 not in lines
             if starts_afresh and not is_title and all(row.cells != other.cells for other in candidates):
                 candidates.append(row)
-        # A row of group names or units repeats itself, and details of the export are followed by a gap.
-        return max(candidates, key=lambda row: (len(set(row.cells) - {""}), row.line + 1 in lines), default=None)
+
+        def rank(row: Row) -> tuple[int, bool, bool, int]:
+            """Group names repeat themselves, and a gap follows an export's details. Else, the lowest sure one."""
+            is_sure = sum(self._oddities(row, self.numeric)) > 1 or row.line - 1 not in lines
+            are_units = all(_UNIT.fullmatch(cell) for cell in row.cells if cell)
+            return len(set(row.cells) - {""}), row.line + 1 in lines, not are_units, row.line if is_sure else -row.line
+
+        return max(candidates, key=rank, default=None)
 
     def _oddities(self, row: Row, places: Iterable[int]) -> list[bool]:
-        cells = {place: row.cells[place] for place in places if place < len(row.cells)}
-        return [
-            self.repeated[place][label_key(cell)] < 2 if place in self.repeated else is_word(cell)
-            for place, cell in cells.items()
-            if cell.casefold() not in NO_NUMBER
-        ]
+        """For each of these columns in which the row has a value, whether it is out of place there."""
+        cells = [(place, row.cells[place]) for place in places if place < len(row.cells)]
+        return [self._is_out_of_place(place, cell) for place, cell in cells if cell.casefold() not in NO_NUMBER]
+
+    def _is_out_of_place(self, place: int, cell: str) -> bool:
+        if place in self.repeated:
+            return self.repeated[place][label_key(cell)] < 2
+        return not is_number(cell) if place in self.bare else is_word(cell)
 
     def _are_units(self, row: Row, wordy: list[bool]) -> bool:
         return len(wordy) > 1 or not any(cell for place, cell in enumerate(row.cells) if place not in self.numeric)
@@ -194,6 +214,8 @@ class _Body:
         """Whether the columns are named by counting, as in 0, 1, 2 or by years."""
         numbers = [int(cell) for cell in row.cells if cell.isdecimal() and len(cell) < 10]
         steps = {b - a for a, b in pairwise(numbers)}
+        if numbers == [0, 1]:
+            return any(self._oddities(row, self.numeric))
         if len(numbers) < max(3, len(self.numeric) - 1) or len(steps) > 1 or min(steps) < 1:
             return False
         fractions = any(re.fullmatch(r"-?\d*[.,]\d+", cell) for other in others[:20] for cell in other.cells)
@@ -210,18 +232,14 @@ def _named(sample: list[Row], expected: Sequence[str]) -> Row | None:
 
 def _commented_header(above: list[Row], width: int) -> Row | None:
     """Names in a comment just above the data, as NumPy writes them."""
-    if not above or not COMMENT.match(above[-1].cells[0]):
+    if not above or not above[-1].cells[0].startswith(("#", "%", "//")):
         return None
     cells = _uncommented(above[-1].cells)
     return Row(above[-1].line, cells) if len(cells) == width and all(map(is_word, cells)) else None
 
 
 def _names(header: Row, below: list[Row], reach: int) -> list[str]:
-    names = (
-        _uncommented(header.cells)
-        if header.cells[0].startswith("# ") and " of " not in header.cells[0]
-        else header.cells
-    )
+    names = _uncommented(header.cells) if _SURE_COMMENT.match(header.cells[0]) else header.cells
     if len(names) >= reach:
         return names
     if (
@@ -245,7 +263,7 @@ def _is_comment(cells: list[str], width: int) -> bool:
     """Unlike a comment, "#" may name a column and "#ff0000" may fill one: the rest of the row tells."""
     if not COMMENT.match(cells[0]) or cells[0].strip().casefold() in MISSING:
         return False
-    if cells[0].lstrip().startswith("# ") and " of " not in cells[0][:8]:
+    if _SURE_COMMENT.match(cells[0]):
         return True
     return len(cells) != width or 2 * _filled(cells) <= width if width else _filled(cells) == 1
 

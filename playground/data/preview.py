@@ -163,6 +163,4 @@ def _merged(profile: Profile) -> list[Note]:
     if not (merged := profile.column.labels.merged):
         return []
     groups = "; ".join(listed(spellings, 4) for spellings in merged[:3]) + ("; and more" if merged[3:] else "")
-    return [
-        Note("merged labels", f'In "{profile.name}", spellings that differ only in case or spaces are one: {groups}.')
-    ]
+    return [Note("merged labels", f'In "{profile.name}", these spellings count as one: {groups}.')]

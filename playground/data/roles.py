@@ -27,6 +27,8 @@ _MANY = 5000  # distinct texts, past which a column is judged by its first ones
 _BARS = 16
 _PLAIN_TARGETS = ("target", "label", "labels", "outcome", "diagnosis", "survived")
 _CLASS_WORDS = {"class", "label", "labels", "category", "type", "species", "digit", "cluster"}
+_DATE_WORDS = {"date", "datum", "datetime", "timestamp"}
+_STEP_WORDS = {"t", "time", "age", "hour", "hours", "day", "days", "week", "month", "year", "years"}
 _ID_WORDS = {"id", "uuid", "guid"}
 _COUNTER_WORDS = {"index", "idx", "no", "nr", "num", "number", "row", "rownames", "key", "code", "serial", "sno"}
 
@@ -187,8 +189,10 @@ def _reason_to_ignore(column: Column, kind: Kind, table: Table) -> str:
         return "empty"
     if (values == values[0]).all() and len(table) > 1:
         return "constant"
-    if len(table.columns) <= 2 or len(values) < 3:  # then it is all that there is to learn from
+    if len(table.columns) <= 2 or len(values) < 3 or column.name == "x":  # then even a count is there to learn from
         return ""
+    if kind == "number" and _DATE_WORDS & set(words[-1:] + words[:1]) and values.min() > 10_000:
+        return "dates or times"  # counted in days or seconds, or written as 20240131
     is_first = column is table.columns[0]
     return _numbering(values[:1000].astype(np.float64), words, is_first, table.has_header) if kind == "number" else ""
 
@@ -200,10 +204,9 @@ def _numbering(values: Floats, words: list[str], is_first: bool, has_header: boo
     distinct = len(np.unique(values))
     nearly_unique, last = distinct >= 0.9 * len(values), words[-1] if words else ""
     named = last in _ID_WORDS | _COUNTER_WORDS or words[:1] == ["unnamed"] or (has_header and not words)
-    if (np.diff(values) == 1).all() and (named or (values[0] in (0, 1) and len(values) >= (10 if is_first else 20))):
+    counts_rows = values[0] in (0, 1) and len(values) >= (10 if is_first else 20) and not _STEP_WORDS & set(words)
+    if (np.diff(values) == 1).all() and (named or counts_rows):
         return "row numbers"
-    if {"date", "timestamp", "datetime"} & set(words) and values.min() > 19_000_000:
-        return "dates or times"
     if (named and nearly_unique and (is_first or last in _ID_WORDS)) or (_ID_WORDS & set(words) and distinct > 20):
         return "identifiers"
     if words[-2:] in (["sample", "number"], ["serial", "number"], ["code", "number"], ["phone", "number"]):
@@ -220,7 +223,7 @@ def _stray_notes(column: Column, kind: Kind, table: Table) -> list[Note]:
     example = f"{listed([column.text(strays[0])])} on line {table.lines[strays[0]]:,}"
     outcome = "Such cells count as missing" if kind == "number" else "The column is read as categories"
     found = f"{counted(len(strays), 'cell')} with no number, starting with {example}"
-    return [Note("not a number", f'"{column.name}" has {found}. {outcome}.', warning=True)]
+    return [Note("not a number", f'"{column.name}" has {found}. {outcome}.', warning=kind == "number")]
 
 
 def _words(name: str) -> list[str]:

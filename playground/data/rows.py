@@ -17,8 +17,9 @@ from playground.errors import InputError
 MAX_WORKBOOK_BYTES = 100_000_000
 MAX_SHEET_CELLS = 30_000_000
 
-COMMENT = re.compile(r"\s*(#|//|%|```|~~~)")
+COMMENT = re.compile(r"\s*(#|//|%|```|~~~|@(?i:relation|attribute|data)\b)")
 _LINE = re.compile(r"[^\r\n]+(?:\r*\n|\r)?|\r*\n|\r")
+_WORD = r"[^ \t\r\n]+"
 _SEPARATORS = ",;\t|"
 _SAMPLE = 10_000  # characters that decide the dialect
 
@@ -105,14 +106,15 @@ def find_dialect(text: str) -> Dialect:
     if not (sample := "\n".join(line.rstrip("\r\n") for line in first_lines)[:_SAMPLE]):
         return Separated()
     lines = list(lines_of(sample))
-    spaced: list[Dialect] = [Spaced(r"\S+(?: \S+)*"), Spaced(r"\S+"), Fixed.fit(lines[len(lines) // 10 :])]
+    spaced: list[Dialect] = [Spaced(f"{_WORD}(?: {_WORD})*"), Spaced(_WORD), Fixed.fit(lines[len(lines) // 10 :])]
     (evenness, numbers), aligned = max(((_tidiness(dialect, lines), dialect) for dialect in spaced), key=itemgetter(0))
     if not (separated := _find_separated(sample)):
         return aligned if evenness else Separated(";")  # a single column, whose commas are its own
     # Aligned text may have a tab or a decimal comma in every line, but splitting there leaves numbers stuck together.
     its_evenness, its_numbers = _tidiness(separated, lines)
-    is_better = numbers > 2 * its_numbers + len(lines) // 2 or (evenness > its_evenness and numbers > its_numbers)
-    return aligned if evenness > 0.8 and (is_better or not its_evenness) else separated
+    finds_more = numbers > 2 * its_numbers + len(lines) // 2 or (evenness > its_evenness and numbers > its_numbers)
+    is_evener = numbers >= its_numbers and (its_evenness < 0.5 or its_evenness < evenness == 1)
+    return aligned if evenness > 0.8 and (finds_more or is_evener) else separated
 
 
 def _find_separated(sample: str) -> Separated | None:

@@ -2,15 +2,15 @@
 
 import math
 
-from playground.data.built_in import BUILT_IN
 from playground.data.dataset import Dataset
+from playground.data.loading import FEWEST_TO_SPLIT
 from playground.experiment import Conv, Data, Dense, Dropout, Experiment, Layer, MaxPool, Training
 
 
 def starter_experiment(data: Data, dataset: Dataset) -> Experiment:
     if dataset.encoding.is_image:
         layers, training = _for_pictures(dataset)
-    elif dataset.validation or dataset.test or not (len(dataset.train) < 20 or data.source in BUILT_IN):
+    elif dataset.test or len(dataset.train) >= FEWEST_TO_SPLIT:
         layers, training = _for_table(dataset)
     else:  # a handful of rows, to be fitted exactly
         layers, training = [Dense(units=8, activation="tanh")], Training(learning_rate=0.03, epochs=500)
@@ -20,8 +20,15 @@ def starter_experiment(data: Data, dataset: Dataset) -> Experiment:
 def _for_table(dataset: Dataset) -> tuple[list[Layer], Training]:
     rows = len(dataset.train)
     batch = 32 if rows < 20_000 else 128
-    layers: list[Layer] = [Dense(units=64), Dropout(rate=0.1), Dense(units=32)]
-    return layers, Training(batch_size=batch, epochs=_epochs(rows, batch, 3000, 10, 200), schedule="cosine")
+    decay = min(2.0, 0.7 * (300 / rows) ** 0.75)  # the fewer the rows, the more there is to fear from overfitting
+    return [Dense(units=128)], Training(
+        optimizer="adamw",
+        learning_rate=0.01,
+        weight_decay=float(f"{decay:.1g}"),
+        batch_size=batch,
+        epochs=_epochs(rows, batch, 3000, 30 if rows < 200_000 else 10, 200),
+        schedule="cosine",
+    )
 
 
 def _for_pictures(dataset: Dataset) -> tuple[list[Layer], Training]:

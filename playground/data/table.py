@@ -108,7 +108,7 @@ class _Reader:
                 lines.append(line)
                 yield cells
 
-        columns = self._rejoined(body(), separator) if large else _transposed(body())
+        columns = self._rejoined(body(), lines, separator) if large else _transposed(body())
         if not lines:
             raise InputError("it has no rows of data.")
         return _assembled(self._marked(columns, lines, separator), lines, layout, skipped, short)
@@ -140,13 +140,13 @@ class _Reader:
         lines = range(layout.first_line, layout.first_line + len(columns[0]))
         return _assembled(self._marked(columns, lines, dialect.separator, first), lines, layout, [], [])
 
-    def _rejoined(self, body: Iterator[list[str]], separator: str | None) -> list[Column]:
+    def _rejoined(self, body: Iterator[list[str]], lines: list[int], separator: str | None) -> list[Column]:
         """Too many cells to hold as strings: write them out as a regular file, and split that."""
         from playground.data.columnar import is_plain, split_columns
 
         first = list(islice(body, 300))
         columns = _transposed(first)
-        marked = self._marked(columns, range(1, len(first) + 1), separator)
+        marked = self._marked(columns, lines, separator)
         plain = [is_plain(column, ".") and column.mark == "." for column in marked]
         with io.TextIOWrapper(buffer := io.BytesIO(), "utf-8", newline="") as file:
             csv.writer(file).writerows(chain(first, body))
@@ -181,7 +181,7 @@ def _all_data(columns: list[Column], layout: Layout) -> bool:
     if first.texts is not None:
         last = first.text(len(first) - 1)
         joined = "".join(first.texts)  # one quick search rules out most columns
-        commented = any(sign in joined for sign in "#/%`~") and any(map(COMMENT.match, first.texts))
+        commented = any(sign in joined for sign in "#/%`~@") and any(map(COMMENT.match, first.texts))
         if SUMMARY.match(last) or commented or (0 in layout.numeric and is_word(tidy(last))):
             return False
     if layout.header and all(name in (c.texts or ()) for name, c in zip(layout.header.cells, columns, strict=False)):
@@ -209,7 +209,9 @@ def _assembled(
     unnamed = frozenset(column.name for (given, _), column in zip(pairs, named.values(), strict=True) if not given)
     notes = []
     if aside := [*layout.above, *skipped]:
-        notes.append(Note("skipped lines", f"Skipped {_lines(aside)}, as titles, comments, units or totals."))
+        notes.append(
+            Note("skipped lines", f"Skipped {_lines(aside)}, as empty or as titles, comments, units or totals.")
+        )
     if short:
         notes.append(Note("short rows", f"Too few cells on {_lines(short)}: the last ones count as missing.", True))
     return Table(tuple(named.values()), lines, bool(layout.header), unnamed, tuple(notes), spare=spare)

@@ -91,12 +91,15 @@ FORMS = {
     "separator line": "sep=;\n" + written(";"),
     "code fence": f"```csv\n{CLEAN}```\n",
     "group names": "size,size,about,about\n" + CLEAN,
+    "row of dashes": HEAD + "-,-,,\n" + BODY,
+    "true minus signs": CLEAN.replace("-", "−"),
     "units row": HEAD + "m,kg,,\n" + BODY,
     "repeated header": HEAD + "".join(LINES[:4]) + HEAD + "".join(LINES[4:]),
     "total": CLEAN + "Total,23260,,\n",
     "footer": CLEAN + "\nSource: a survey\n",
     "aligned": written("", "{:<10g}".format, "{:<10}".format, "?         "),
     "aligned with blanks": written("", "{:>10g}".format, "{:>10}".format, " " * 10),
+    "doubled tabs": written("\t", missing="?").replace("950\t", "950\t\t"),
     "single spaces": written(" ", text='"{}"'.format, missing="NA"),
     "aligned decimal commas": written("", lambda value: f"{german(value):10}", "{:<10}".format, "?         "),
     **{f"missing as {mark}": written(missing=mark) for mark in ("?", "NA", "n/a", "NaN", "null", "None", "-", "#N/A")},
@@ -134,6 +137,14 @@ def test_no_header(saved, either_size, above):
         ("sun,yes\nrain,no\n" * 4, ["Column 1", "Column 2"]),
         ('"x" "y"\n"1" 2.5 3\n"2" 1.5 4\n"3" 7.5 1\n', ["Column 1", "x", "y"]),
         ("#,x,y\n1,2.5,3\n2,1.5,4\n", ["#", "x", "y"]),
+        ("0,1,target\n1.5,2.5,1\n3.5,1.5,0\n", ["0", "1", "target"]),
+        ("soil,1 mm,2 mm\nclay,1.5,2.5\nsand,3.5,1.5\n", ["soil", "1 mm", "2 mm"]),
+        ("Trees, felled\nx,y\n1.5,2\n2.5,3\n3.5,1\n", ["x", "y"]),
+        ("Source,Lab\nDate,2020-01-01\nx,y\n" + "1.5,2\n2.5,3\n" * 3, ["x", "y"]),
+        ("time,speed\ns,m/s\n1.5,2\n2.5,3\n3.5,1\n", ["time", "speed"]),
+        ("name,age\nAnn,old\nBo,3\nCy,4\nDi,5\n", ["name", "age"]),
+        ("@relation r\n@attribute c {a,b}\n@data\n1.5,a\n2.5,b\n", ["Column 1", "Column 2"]),
+        ("Some notes on it\n" * 30 + "x;y\n1.5;2\n2.5;3\n", ["x", "y"]),
         ("# x y\n1 2.5\n2 1.5\n", ["x", "y"]),
         ("x,X,x\n1,2.5,3\n2,1.5,4\n", ["x", "X (2)", "x (3)"]),
         ("trunk length  y\n1.5           2\n2.5           3\n", ["trunk length", "y"]),
@@ -143,13 +154,18 @@ def test_names(saved, text, names):
     assert read(saved(text)).table.names == names
 
 
+def test_symbols_do_not_make_utf_8_look_like_another_encoding(saved):
+    text = "place,change\n" + "".join(f"Dream,−{row}.5\n" for row in range(40))
+    assert read(saved(text)).columns[1].mean == -20
+
+
 def test_the_header_can_be_chosen(saved):
     assert read(saved("1,2\n3,4\n5,6\n"), header=True).table.names == ["1", "2"]
     assert read(saved(CLEAN), header=False).rows == 9
 
 
 def test_rows_that_look_like_comments_or_totals_are_kept(saved, either_size):
-    text = "shade,x,y\n" + "#ff0000,1,2\n#N/A,3,4\nAverage,5,6\n" * 3
+    text = "shade,x,y\n" + "#ff0000,1,2\n#N/A,3,4\nTotal,5,6\n" * 3
     assert read(saved(text)).rows == 9
 
 
@@ -196,7 +212,7 @@ def test_an_ambiguous_decimal_mark_can_be_chosen(saved):
 
 
 @pytest.mark.parametrize(
-    ("text", "number"), [("45%", 0.45), ("−3", -3), ("3-", -3), ("1'200.5", 1200.5), ("12 €", 12), ("１２", 12)]
+    ("text", "number"), [("45%", 0.45), ("−3", -3), ("3-", -3), ("1'200.5", 1200.5), ("12 €", 12), ("１．５", 1.5)]
 )
 def test_spellings_of_numbers(text, number):
     assert quantity(text, ".")[0] == number
@@ -213,7 +229,10 @@ def test_workbooks(tmp_path):
     trees, dates = book.create_sheet("Trees"), book.create_sheet("Dates")
     for row in [["Trees"], [], NAMES, *ROWS]:
         trees.append([None, *row])
-    for row in [["day", "x", "y"], *([datetime.date(2024, 1, n), 1.125 + n, f"{n},5"] for n in (1, 2, 3))]:
+    for row in [
+        ["day", "x", "y"],
+        *([datetime.date(2024, 1, n), 1.125 + n, f"{n},5" if n > 1 else 1.5] for n in (1, 2, 3)),
+    ]:
         dates.append(row)
     book.save(path := str(tmp_path / "book.xlsx"))
     assert (read(path).table.sheet, read(path).table.names, rows_of(read(path))) == ("Trees", NAMES, ROWS)

@@ -37,6 +37,7 @@ def table(saved):
         ("day", lambda row: f"{row % 28 + 1}.03.2021", "date", "dates or times"),
         ("when", lambda row: f"2021-03-0{row % 3 + 1}T10:30:00Z", "date", "dates or times"),
         ("seen", lambda row: f"{row % 9 + 1} March 2021", "date", "dates or times"),
+        ("Sale date", lambda row: 44256 + row % 9, "number", "dates or times"),
         ("planet", lambda row: "Earth", "category", "constant"),
         ("blank", lambda row: "", "category", "empty"),
         ("year", lambda row: 1950 + row, "number", ""),
@@ -54,7 +55,7 @@ def test_types_and_reasons(table, name, cell, kind, reason):
 @pytest.mark.parametrize(
     ("labels", "classes"),
     [
-        (["Cat", " cat", "Cat", "DOG "], ("Cat", "DOG")),
+        (["Cat", " cat.", "Cat", "DOG "], ("Cat", "DOG")),
         (["1", "1.0", "10", "2"], ("1", "2", "10")),
         (["+", "-"], ("+", "-")),
         (["EU", "NA", "AS"], ("AS", "EU", "NA")),
