@@ -17,6 +17,7 @@ from playground.experiment.layers import (
 )
 from playground.experiment.settings import Control, Setting, Value
 from playground.experiment.training import Augmentation, Training
+from playground.experiment.tries import Try
 
 __all__ = [
     "Augmentation",
@@ -39,6 +40,7 @@ __all__ = [
     "Shape",
     "Task",
     "Training",
+    "Try",
     "Value",
     "draw_up",
     "shape_text",

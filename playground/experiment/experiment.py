@@ -2,14 +2,22 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
+from playground.errors import InputError
 from playground.experiment.data import Data
 from playground.experiment.layers import Layer, Output, TypedLayer
 from playground.experiment.settings import Text, Value
 from playground.experiment.training import Training
+from playground.experiment.tries import Change, Try
 
 MAX_LAYERS = 100
+MAX_TRIES = 12
+
+# One [try] table, with single brackets, is a list of one.
+Tries = Annotated[
+    tuple[Try, ...], Field(max_length=MAX_TRIES), BeforeValidator(lambda some: [some] if type(some) is dict else some)
+]
 
 
 class Experiment(Value):
@@ -19,6 +27,7 @@ class Experiment(Value):
     data: Data
     output: Output = Output()
     training: Training = Training()
+    tries: Tries = Field(default=(), alias="try")
 
     def with_data(self, **changes: Any) -> Self:
         return self.replace(data=self.data.replace(**changes))
@@ -32,6 +41,29 @@ class Experiment(Value):
     def with_layer(self, index: int, *layers: Layer) -> Self:
         """Put these layers, or none, in the place of one."""
         return self.replace(layers=(*self.layers[:index], *layers, *self.layers[index + 1 :]))
+
+    def trying(self, suggestion: Try) -> Self:
+        """With its changes made. An InputError says why they do not fit this stack."""
+        changed = self
+        for change in suggestion.changes():
+            changed = changed._with_change(change)
+        return changed
+
+    def _with_change(self, change: Change) -> Self:
+        place, key, value = change
+        if place == "stack":
+            return self.replace(layers=value)
+        if place == "augmentation":
+            return self.with_training(augmentation=self.training.augmentation.replace(**{key: value}))
+        if place in ("data", "output", "training"):
+            return self.replace(**{place: getattr(self, place).replace(**{key: value})})
+        changed = self.with_output(**{key: value}) if place == "everywhere" and key in Output.model_fields else None
+        for index, layer in enumerate(self.layers):
+            if key in type(layer).model_fields and place in ("everywhere", "layers", index + 1):
+                changed = (changed or self).with_layer(index, layer.replace(**{key: value}))
+        if changed is None:
+            raise InputError(f'There is no layer{f" {place}" * isinstance(place, int)} with the setting "{key}".')
+        return changed
 
     def structure(self) -> dict[str, Any]:
         """Equal for two experiments if a run of one can carry on as a run of the other."""

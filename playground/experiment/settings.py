@@ -85,11 +85,15 @@ class Value(BaseModel):
         known = [field.alias or name for name, field in cls.model_fields.items()]
         for key in fields:
             if key not in known and key not in cls.model_fields:
-                guess = difflib.get_close_matches(str(key), known, n=1)
-                hint = f'Did you mean "{guess[0]}"?' if guess else f"The keys are {', '.join(known)}."
-                raise ValueError(f'unknown key "{key}". {hint}')
+                raise ValueError(unknown_key(key, known))
         checked = {c.name: _checked(c, fields[c.name]) for c in cls.controls() if fields.get(c.name) is not None}
         return {**fields, **checked}
+
+
+def unknown_key(key: object, known: list[str]) -> str:
+    guess = difflib.get_close_matches(str(key), known, n=1)
+    hint = f'Did you mean "{guess[0]}"?' if guess else f"The keys are {', '.join(dict.fromkeys(known))}."
+    return f'unknown key "{key}". {hint}'
 
 
 def _checked(control: Control, value: Any) -> Any:
@@ -128,6 +132,8 @@ def _explain(error: ValidationError) -> Iterator[str]:
         place = [str(part) for part in fault["loc"]]
         if place[:1] == ["layers"] and len(place) > 1:
             place = [f"layer {int(place[1]) + 1}", *place[3:]]
+        if place[:1] == ["try"] and len(place) > 1:
+            place = [f"try {int(place[1]) + 1}", *place[2:]]
         context = fault.get("ctx", {})
         message = {
             "value_error": str(context.get("error")),

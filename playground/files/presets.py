@@ -4,16 +4,32 @@ import tomllib
 from pathlib import Path
 
 import tomli_w
-from charset_normalizer import from_bytes
 
-from playground.data import with_absolute_source, with_relative_source
+from playground.data import BUILT_IN, with_absolute_source, with_relative_source
+from playground.data.content import decode_text
 from playground.errors import InputError
 from playground.experiment import Experiment, Value
 from playground.storage import FORMAT, PRESETS, check_format, read_bytes, write_atomically
 
 SUFFIX = ".toml"
 MAX_BYTES = 4_000_000
-COURSE = ("slp", "xor", "xor-deep", "iris", "mnist-cnn", "mnist-quick")
+CHAPTERS = {
+    "One neuron, one layer": ("line", "exam-scores", "logistic", "slp", "softmax", "learning-rate"),
+    "Hidden layers": ("xor", "xor-deep"),
+    "Rows that it has never seen": ("iris", "mpg"),
+    "Reading digits": (
+        "mnist-regression",
+        "mnist-uniform",
+        "mnist-softmax",
+        "mnist-by-hand",
+        "mnist-mlp",
+        "mnist-xavier",
+        "mnist-deep",
+        "mnist-dropout",
+    ),
+    "Convolutions": ("mnist-cnn", "mnist-quick", "mnist-best"),
+}
+COURSE = tuple(name for names in CHAPTERS.values() for name in names)
 
 
 def bundled_presets() -> dict[str, Experiment]:
@@ -28,15 +44,22 @@ def read_preset(preset: str | Path) -> Experiment:
         raise InputError(f'There is no preset or file "{preset}". The bundled presets are {", ".join(COURSE)}.')
     content = read_bytes(path, MAX_BYTES)
     try:
-        text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-        fields = tomllib.loads(str(text or ""))
+        fields = tomllib.loads(decode_text(content))
         check_format(fields.pop("format", None))
         experiment = Experiment.parse(fields)
+        _check_tried_sources(experiment)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path.name} is not valid TOML: {error}.") from None
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None
     return with_absolute_source(experiment, path.parent)
+
+
+def _check_tried_sources(experiment: Experiment) -> None:
+    """A path in a [[try]] would not follow the preset when that is saved elsewhere."""
+    for number, suggestion in enumerate(experiment.tries, 1):
+        if any(key == "source" and value not in BUILT_IN for _, key, value in suggestion.changes()):
+            raise InputError(f"try {number}: its source must be a built-in set: {', '.join(BUILT_IN)}.")
 
 
 def write_preset(experiment: Experiment, path: Path) -> None:

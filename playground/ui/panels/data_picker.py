@@ -97,7 +97,7 @@ class DataPicker(QWidget):
     def __init__(self, workspace: Workspace, open_file: Callable[[], None]) -> None:
         super().__init__()
         self._workspace = workspace
-        self._tiles = [Tile(name) for name in BUILT_IN]
+        self._tiles = [Tile(name) for name, built_in in BUILT_IN.items() if built_in.offered]
         tiles = grid(2, 6)
         for index, tile in enumerate(self._tiles):
             tiles.addWidget(tile, *divmod(index, COLUMNS))
@@ -133,8 +133,8 @@ class DataPicker(QWidget):
         for tile in self._tiles:
             tile.setChecked(tile.name == data.source)
         built_in = BUILT_IN.get(data.source)
-        self._title.setVisible(built_in is None)
-        self._title.setText(Path(data.source).name)
+        self._title.setVisible(not (built_in and built_in.offered))
+        self._title.setText(built_in.title if built_in else Path(data.source).name)
         notes = dataset.notes if dataset else ()
         lines = [_summary(dataset), *(note.message for note in notes if not note.warning)] if dataset else []
         show_text(self._summary, "" if self._workspace.data_error else "\n".join(lines) or "Loading…")

@@ -1,0 +1,100 @@
+"""A lesson's one-click changes: the [[try]] tables of a preset."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple, Self, get_args
+
+from pydantic import ConfigDict, model_validator
+
+from playground.errors import InputError
+from playground.experiment.data import Data
+from playground.experiment.layers import Layer, Output, TypedLayer
+from playground.experiment.settings import Text, Value, unknown_key
+from playground.experiment.training import Augmentation, Training
+
+_TABLES: dict[str, type[Value]] = {"training": Training, "data": Data, "output": Output, "augmentation": Augmentation}
+_LAYER_KINDS = {key: kind for kind in get_args(Layer) for key in kind.model_fields if key != "type"}
+# Where a key that names no table belongs. Of two homes the later wins, so that "scale" is the data's.
+_HOMES = {
+    **dict.fromkeys(Augmentation.model_fields, "augmentation"),
+    **dict.fromkeys(Data.model_fields, "data"),
+    **dict.fromkeys(_LAYER_KINDS, "everywhere"),
+    **dict.fromkeys(Training.model_fields, "training"),
+}
+
+
+class Change(NamedTuple):
+    place: str | int  # a table; "stack" for new layers; a layer's number, "layers" for all, or "everywhere"
+    key: str
+    value: Any
+
+
+class _Stack(Value):
+    layers: tuple[TypedLayer, ...]
+
+
+class Try(Value):
+    """Its other keys are kept as they were typed. They are checked by themselves, since the stack may yet be edited."""
+
+    model_config = ConfigDict(extra="allow")
+
+    title: Text = ""
+    description: Text = ""
+
+    @property
+    def label(self) -> str:
+        return self.title.strip() or ", ".join(
+            "other layers" if place == "stack" else f"{key} = {value}" for place, key, value in self.changes()
+        )
+
+    def changes(self) -> list[Change]:
+        """New layers come first, so that the other keys can adjust them."""
+        changes = (change for key, value in (self.model_extra or {}).items() for change in _read(key, value))
+        return sorted(changes, key=lambda change: change.place != "stack")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_settings(cls, fields: Any) -> Any:
+        """Unlike other values, it has no fixed keys."""
+        return fields
+
+    @model_validator(mode="after")
+    def _check_changes(self) -> Self:
+        if not (changes := self.changes()):
+            raise InputError("it changes nothing. Give it a setting, such as learning_rate = 0.1.")
+        for place, key, value in changes:
+            if place == "data":
+                Data(source="any").replace(**{key: value})
+            elif place == "stack":
+                _Stack.parse({key: value})
+            elif kind := _TABLES.get(str(place)) or _LAYER_KINDS.get(key):
+                kind.parse({key: value})
+            else:
+                raise InputError(unknown_key(key, list(_LAYER_KINDS)))
+        return self
+
+
+def _read(key: str, value: Any) -> Iterator[Change]:
+    if key == "layers" and not isinstance(value, Mapping):
+        yield Change("stack", key, value)
+    elif key in ("layer", "layers"):
+        for inner, setting in _table(key, value).items():
+            if inner.isdecimal():
+                yield from (Change(int(inner), *pair) for pair in _table(f"{key}.{inner}", setting).items())
+            else:
+                yield Change("layers", inner, setting)
+    elif key == "augmentation" and (value is False or value in ("off", {})):
+        yield Change("training", key, {})
+    elif key in _TABLES:
+        for inner, setting in _table(key, value).items():
+            yield from _read(inner, setting) if inner == "augmentation" else [Change(key, inner, setting)]
+    elif key in _HOMES:
+        # The output's activation goes with the loss, so it changes only when it is named.
+        yield Change("layers" if key == "activation" else _HOMES[key], key, value)
+    else:
+        raise InputError(unknown_key(key, [*Try.model_fields, "layers", *_TABLES, *_HOMES]))
+
+
+def _table(key: str, value: Any) -> Mapping[str, Any]:
+    if not isinstance(value, Mapping):
+        raise InputError(f"{key} must be followed by a dot and one of its keys.")
+    return value
