@@ -9,7 +9,7 @@ from playground.data.column import Floats
 def shade(probabilities: NDArray[np.floating], colours: Floats, background: Floats) -> NDArray[np.uint8]:
     """Each place takes its likeliest class's colour, the more strongly the further that class leads."""
     ranked = np.sort(probabilities, axis=-1)
-    strength = 0.05 + 0.33 * (ranked[..., -1:] - ranked[..., -2:-1]).clip(0, 1)
+    strength = 0.05 + 0.26 * (ranked[..., -1:] - ranked[..., -2:-1]).clip(0, 1)
     picture: NDArray[np.uint8] = (background + strength * (colours - background)[probabilities.argmax(-1)]).astype(
         np.uint8
     )

@@ -122,6 +122,8 @@ class Filing(QObject):
 
         def answered(answer: int) -> None:
             if answer == QMessageBox.StandardButton.Discard:
+                for run in runs:
+                    run.saved_seconds = run.seconds
                 proceed()
             elif answer == QMessageBox.StandardButton.Save and not runs:
                 self.save_preset(proceed)

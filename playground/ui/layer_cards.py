@@ -81,7 +81,7 @@ class Card(QFrame):
         self._problem.display(problem)
         set_kind(self, "faulty" if problem else "layer")
         if placed is None or (problem and not placed.parameters):
-            self.facts.setText("—")
+            self.facts.setText("Does not fit here" if problem else "")
             self.facts.setToolTip("")
         else:
             shape, count = shape_text(placed.output_shape), placed.parameters

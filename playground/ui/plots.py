@@ -9,7 +9,7 @@ import pyqtgraph as pg
 from numpy.typing import NDArray
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QTransform
+from PySide6.QtGui import QColor, QGuiApplication, QMouseEvent, QPainter, QPaintEvent, QPen, QTransform
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from playground.data import Encoding
@@ -17,6 +17,12 @@ from playground.ui import theme
 from playground.ui.widgets import label, set_kind
 
 Key = tuple[str, str, str]  # text, colour, and a marker or "line"
+
+
+def pen(colour: str, width: float) -> QPen:
+    """pyqtgraph measures pens in the screen's own pixels, which would thin them at 200%."""
+    result: QPen = pg.mkPen(colour, width=width * QGuiApplication.primaryScreen().devicePixelRatio())
+    return result
 
 
 def number(value: float) -> str:
@@ -100,6 +106,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.across.setHeight(36)
         if grid:
             self.up.setGrid(255)
+            self.up.setZValue(-1000)  # under the curves
         self._names = ("", "")
         self._limits: tuple[float, ...] = ()
         self._explain = explain
@@ -115,7 +122,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.setBackground(colours.card)
         for ruler in (self.across, self.up):
             ruler.setPen(None)
-            ruler.setTickPen(colours.line)
+            ruler.setTickPen(pen(colours.line, 1))
             ruler.setTextPen(colours.muted)
 
     def name_axes(self, across: str, up: str) -> None:
@@ -171,9 +178,9 @@ class Dots(pg.ScatterPlotItem):  # type: ignore[misc]
         for look, (index, hollow) in zip(looks, (divmod(kind, 2) for kind in kinds), strict=True):
             shade = (colours.ink if hollow else colours.accent) if classes is None else theme.class_colour(index)
             fill, edge = (colours.card, shade) if hollow else (shade, colours.card)
-            look[:] = theme.class_marker(index), pg.mkBrush(fill), pg.mkPen(edge, width=size / (6 if hollow else 10))
-        symbol, brush, pen = looks[places].T
-        self.setData(x=x, y=y, size=size, symbol=symbol, brush=brush, pen=pen, antialias=True)
+            look[:] = theme.class_marker(index), pg.mkBrush(fill), pen(edge, size / (6 if hollow else 12))
+        symbol, brush, edges = looks[places].T
+        self.setData(x=x, y=y, size=size, symbol=symbol, brush=brush, pen=edges, antialias=True)
 
 
 class Legend(QWidget):
@@ -210,7 +217,7 @@ class Legend(QWidget):
 
 
 def paint_marker(painter: QPainter, centre: QPointF, colour: str, marker: str, size: float = 10) -> None:
-    painter.setPen(pg.mkPen(colour, width=1.6) if marker == "hollow" else Qt.PenStyle.NoPen)
+    painter.setPen(QPen(QColor(colour), 1.6) if marker == "hollow" else Qt.PenStyle.NoPen)
     painter.setBrush(Qt.BrushStyle.NoBrush if marker == "hollow" else QColor(colour))
     if marker == "line":
         painter.drawRoundedRect(QRectF(centre.x() - 6, centre.y() - 1.5, 12, 3), 1.5, 1.5)

@@ -34,6 +34,7 @@ TYPE = {  # by kind of widget: pixels and weight
     "readout": (12, REGULAR),
     "section": (11, BOLD),
     "caption": (11, REGULAR),
+    "caution": (11, REGULAR),
     "word": (11, REGULAR),
 }
 
@@ -53,6 +54,7 @@ class Colours:
     wash: str
     button: str
     button_hover: str
+    caution: str
     danger: str
     danger_wash: str
     classes: tuple[str, ...]  # the first seven follow Okabe and Ito's set for colour-blind readers
@@ -72,6 +74,7 @@ LIGHT = Colours(
     wash="#eae8fd",
     button="#5b4be0",
     button_hover="#4c3ccf",
+    caution="#8f5a00",
     danger="#bf2648",
     danger_wash="#fdecef",
     classes=tuple("#0072b2 #e69f00 #009e73 #cc79a7 #56b4e9 #d55e00 #b5a900 #882255 #7a7f8c #7b5230".split()),  # noqa: SIM905
@@ -90,6 +93,7 @@ DARK = Colours(
     wash="#2b2850",
     button="#6a5bf0",
     button_hover="#7c6ef7",
+    caution="#e8bd6b",
     danger="#ff8ba0",
     danger_wash="#3c1f2a",
     classes=tuple("#3d9be0 #f0aa1c #1fbd90 #e08fbc #9adcff #f07430 #f0e442 #c2508a #aab0bf #b98a5e".split()),  # noqa: SIM905

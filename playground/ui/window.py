@@ -49,7 +49,7 @@ class Window(QMainWindow):
         self._dress()
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._dress)
         workspace.changed.connect(self._retitle)
-        workspace.changed.connect(self.toast.hide)
+        workspace.moved.connect(self.toast.hide)
         workspace.set_aside.connect(partial(self.toast.tell, "The trained network was put aside.", workspace.undo))
         self.filing.saved.connect(self._retitle)
         workspace.start()

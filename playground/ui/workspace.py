@@ -27,6 +27,7 @@ class Closing(Exception):
 class Workspace(QObject):
     changed = Signal()  # the experiment or its data
     ticked = Signal()  # time for whatever is showing to catch up with `frame`
+    moved = Signal()  # to another entry of the history
     shown = Signal()  # a document has been opened
     set_aside = Signal()  # an edit has replaced a run that is worth saving
 
@@ -41,6 +42,7 @@ class Workspace(QObject):
         self.loading_progress = 0.0
         self.revision = 0  # counts the changes to anything that a view may show
         self.frame = Frame(0)
+        self._play_next = False
         self._data = document.experiment.data if document.dataset else None  # what `_loaded` is, or soon will be
         self._loaded: Dataset | str | None = document.dataset  # or why it could not be
         self._subject = Subject(0, self.slot, self.experiment, None)
@@ -97,7 +99,7 @@ class Workspace(QObject):
     def obstacle(self) -> str:
         """Why there can be no training, however long we wait."""
         if self.data_error:
-            return "Training needs the data, which could not be loaded."
+            return "There is no data to train on."
         if self.blueprint and self.blueprint.problems:
             return "Fix what is marked in red."
         return self.engine_error or self.frame.trouble
@@ -108,6 +110,11 @@ class Workspace(QObject):
         if experiment != current.experiment:
             slot = current.slot if experiment.structure() == current.experiment.structure() else RunSlot()
             self._push(Entry(experiment, slot, current.own_layers or experiment.layers != current.experiment.layers))
+
+    def play(self, playing: bool) -> None:
+        """While a document is being read, this is meant for that document."""
+        self._play_next = playing and self.loader.busy("document")
+        self.trainer.play(playing)
 
     def restart(self) -> None:
         self._push(replace(self.history.current, slot=RunSlot()))
@@ -129,6 +136,7 @@ class Workspace(QObject):
         elif self.data_error:
             self._data = None  # it may be back
         self._push(Entry(document.experiment, RunSlot(document.model), own_layers))
+        self.play(self._play_next and not self.obstacle)
         self.shown.emit()
 
     def read(
@@ -136,7 +144,7 @@ class Workspace(QObject):
     ) -> None:
         """Read in the background. A failure leaves the open work as it was."""
         self.loader.cancel("document")
-        self.loading_progress = 0
+        self.loading_progress, self._play_next = 0, False
         self.loader.submit("document", lambda: reader(self._loaded_share), done, explaining(failed))
 
     def use_data(self, document: Document) -> None:
@@ -149,6 +157,7 @@ class Workspace(QObject):
     def _push(self, entry: Entry) -> None:
         before = self.slot
         self.history.push(entry)
+        self.moved.emit()
         self._settle()
         if before is not self.slot and before.worth_saving:
             self.set_aside.emit()
@@ -157,6 +166,7 @@ class Workspace(QObject):
         self.loader.cancel("document")
         before = self.slot
         move()
+        self.moved.emit()
         if self.slot is not before:
             self.trainer.play(False)
         self._settle()

@@ -114,6 +114,16 @@ def test_train_clicked_while_the_engine_compiles_starts_when_it_can(open_window,
     user.wait(lambda: user.snapshot and user.snapshot.status == "finished")
 
 
+def test_train_clicked_while_data_loads_trains_on_that_data(open_window):
+    user = open_window()
+    loaded = threading.Event()
+    user.workspace.loader.submit("a slow disk", lambda: loaded.wait(20), lambda _: None)
+    user.click("Iris")
+    user.click("Train")
+    loaded.set()
+    user.wait(lambda: user.snapshot and user.snapshot.status == "finished" and len(user.snapshot.model.classes) == 3)
+
+
 def test_only_showing_views_run_the_network_and_never_on_the_gui_thread(open_window, monkeypatch):
     threads, answers = [], Model.answers
     monkeypatch.setattr(Model, "answers", lambda *given: threads.append(threading.current_thread()) or answers(*given))

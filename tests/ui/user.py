@@ -93,7 +93,7 @@ class User:
         for stroke in strokes:
             self.drag(canvas, stroke)
         self.wait(lambda: not self.workspace.analyst.busy(self.view(DrawView)))
-        self.wait(lambda: self.find("Prediction").text() != "–")
+        self.wait(lambda: self.find("Prediction").text() != "?")
         return self.find("Prediction").text()
 
     def drop(self, path):

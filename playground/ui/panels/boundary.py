@@ -15,7 +15,7 @@ from playground.data import Encoding
 from playground.data.column import Floats
 from playground.model import Model
 from playground.ui import theme
-from playground.ui.plots import class_keys, class_names
+from playground.ui.plots import class_keys, class_names, pen
 from playground.ui.rows_view import RowsView
 from playground.ui.widgets import Choice, column, describe, frame, label, row
 from playground.ui.workspace import Workspace
@@ -64,7 +64,7 @@ class BoundaryView(RowsView):
         return len(encoding.classes) > 1 and len(encoding.axes) > 1
 
     def restyle(self) -> None:
-        self._border.setPen(pg.mkPen(theme.colours().muted, width=1.6))
+        self._border.setPen(pen(theme.colours().muted, 1.5))
         self.plane = None
         super().restyle()
 

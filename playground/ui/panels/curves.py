@@ -8,7 +8,7 @@ from playground.data.column import Floats
 from playground.run import Curve
 from playground.ui import theme
 from playground.ui.forms import spelling
-from playground.ui.plots import Legend, Plot, number, percent
+from playground.ui.plots import Legend, Plot, number, pen, percent
 from playground.ui.view import View
 from playground.ui.widgets import column, toggle
 from playground.ui.workspace import Workspace
@@ -47,7 +47,7 @@ class CurveView(View):
 
     def restyle(self) -> None:
         for part, line in self.lines.items():
-            line.setPen(pg.mkPen(_colour(part), width=2))
+            line.setPen(pen(_colour(part), 2))
         super().restyle()
 
     def refresh(self) -> None:

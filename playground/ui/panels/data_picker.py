@@ -104,12 +104,12 @@ class DataPicker(QWidget):
             tile.clicked.connect(partial(self._pick, tile.name))
         self._title = Line("strong")
         self._summary = label(kind="caption", wrap=True)
-        self._warnings = label(kind="error", wrap=True)
+        self._warnings, self._error = label(kind="caution", wrap=True), label(kind="error", wrap=True)
         self._settings = FoldedForm([each for each in Data.controls() if each.name in SETTINGS], self._edit)
         self._more = self._settings.link("data")
         opener = button("Open…", "Open a table of your own, such as a CSV file.", open_file, "table-large", "link")
         opener.setAccessibleName("Open data")
-        about = column(self._title, self._summary, self._warnings, gap=1, margins=(2, 0, 0, 0))
+        about = column(self._title, self._summary, self._warnings, self._error, gap=2, margins=(2, 0, 0, 0))
         self.setLayout(column(section("Data", self._more, opener), tiles, about, self._settings))
         workspace.changed.connect(self._sync)
 
@@ -123,7 +123,7 @@ class DataPicker(QWidget):
         if name == workspace.experiment.data.source:
             workspace.loader.cancel("document")
         else:
-            workspace.read(partial(read_data, name), workspace.use_data, partial(show_text, self._warnings))
+            workspace.read(partial(read_data, name), workspace.use_data, partial(show_text, self._error))
 
     def _edit(self, data: Data) -> None:
         self._workspace.edit(self._workspace.experiment.replace(data=data))
@@ -138,7 +138,8 @@ class DataPicker(QWidget):
         notes = dataset.notes if dataset else ()
         lines = [_summary(dataset), *(note.message for note in notes if not note.warning)] if dataset else []
         show_text(self._summary, "" if self._workspace.data_error else "\n".join(lines) or "Loading…")
-        show_text(self._warnings, self._workspace.data_error or "\n".join(n.message for n in notes if n.warning))
+        show_text(self._warnings, "\n".join(note.message for note in notes if note.warning))
+        show_text(self._error, self._workspace.data_error)
         adjustable = not (data.source == PICTURE_SET or (built_in and built_in.teaching))
         self._settings.display(data)
         if not adjustable and not self._settings.isHidden():

@@ -118,7 +118,8 @@ class DrawView(View):
         strokes = [list(stroke) for stroke in self.canvas.strokes]
         if not strokes or self.workspace.engine_progress is not None:
             classes = model.classes if model else DIGITS
-            self.prediction.setText("–")
+            self.prediction.setText("?")
+            self.prediction.setEnabled(False)
             self._sureness.setText("Preparing the engine…" if strokes else "Nothing drawn yet")
             self.bars.display(classes, np.zeros(len(classes)))
         if strokes:
@@ -128,6 +129,7 @@ class DrawView(View):
         classes, probabilities = reading
         answer = classes[int(probabilities.argmax())]
         self.prediction.setText(answer)
+        self.prediction.setEnabled(True)
         set_kind(self.prediction, "figure" if len(answer) > 3 else "answer")
         self._sureness.setText(f"{probabilities.max():.1%} sure")
         self.bars.display(classes, probabilities)

@@ -1,14 +1,13 @@
 """For a numeric target: the fitted curve along a feature, or predicted against actual."""
 
 import numpy as np
-import pyqtgraph as pg
 from numpy.typing import NDArray
 
 from playground.analysis.shown_rows import ShownRows, padded_range
 from playground.analysis.slices import slice_along
 from playground.data import Axis, Encoding
 from playground.ui import theme
-from playground.ui.plots import Key
+from playground.ui.plots import Key, pen
 from playground.ui.rows_view import RowsView
 from playground.ui.widgets import Choice, column, describe
 from playground.ui.workspace import Workspace
@@ -67,7 +66,7 @@ class FitView(RowsView):
 
     def _draw_curve(self, encoding: Encoding, axis: Axis) -> None:
         rows, along = self.rows, slice_along((axis,), encoding, self.rows)
-        meaning = "Prediction" if len(encoding.features) == 1 else "With other features average"
+        meaning = "Prediction" if len(encoding.features) == 1 else "Fit, other features average"
         self._frame(axis.name, encoding.target_name, meaning, "muted")
         heights = padded_range(encoding.decode_targets(rows.targets if rows else np.array([-2.5, 2.5])))
         self.plot.set_limits(along.limits[0], heights)
@@ -89,6 +88,6 @@ class FitView(RowsView):
     def _frame(self, across: str, up: str, meaning: str, colour: str) -> None:
         shade = getattr(theme.colours(), colour)
         self.plot.name_axes(across, up)
-        self.line.setPen(pg.mkPen(shade, width=2))
+        self.line.setPen(pen(shade, 2))
         training: list[Key] = [("Training", theme.colours().accent, "o")] if self.rows else []
         self.legend.display([*training, *self.held_back_keys("ink"), (meaning, shade, "line")])

@@ -21,6 +21,7 @@ class Lesson(QFrame):
         self.setLayout(row(column(bulb, STRETCH), (words, 1), column(close, STRETCH), gap=10, margins=(14, 10, 8, 11)))
         self.hide()
         workspace.changed.connect(self._sync)
+        workspace.shown.connect(lambda: self.setVisible(bool(self._body.text())))
 
     def _sync(self) -> None:
         experiment = self._workspace.experiment

@@ -72,7 +72,7 @@ class Transport(QWidget):
         workspace.changed.connect(self._sync)
 
     def play_or_pause(self) -> None:
-        self._workspace.trainer.play(not self._workspace.frame.playing)
+        self._workspace.play(not self._workspace.frame.playing)
 
     def _set_pace(self, place: int) -> None:
         seconds = PACES[place]
