@@ -11,6 +11,7 @@ import numpy as np
 
 from playground.data import Dataset, Part
 from playground.engine.feed import Feed
+from playground.engine.threads import AVAILABLE
 from playground.engine.trainer import Trainer
 from playground.engine.workload import MOST_ROWS, forward_cycles
 from playground.experiment import Blueprint, Experiment
@@ -24,12 +25,14 @@ ROWS_PER_VALIDATION_ROW = 5  # are trained between slow validations, which then 
 
 
 class Recorder:
-    def __init__(self, blueprint: Blueprint, experiment: Experiment, dataset: Dataset) -> None:
-        self._dataset = dataset
+    def __init__(
+        self, blueprint: Blueprint, experiment: Experiment, dataset: Dataset, curves: bool, threads: int | None
+    ) -> None:
+        self._dataset, self._curves = dataset, curves
         rows = len(dataset.train) + len(dataset.validation or ())
         self._quick = rows * forward_cycles(blueprint) <= QUICK_CYCLES
         self._feeds = {part: self._feed(part) for part in (dataset.train, dataset.validation) if part}
-        self.trainer = Trainer(blueprint, experiment, self._feeds[dataset.train], measuring=not self._quick)
+        self.trainer = Trainer(blueprint, experiment, self._feeds[dataset.train], not self._quick, threads or AVAILABLE)
         self._evaluator = self.trainer.evaluator(min(rows, MOST_ROWS))
         self._history = History()
         self._next_step = 0
@@ -78,7 +81,8 @@ class Recorder:
             return "diverged"
         self._history = self._extended(train, checking, seconds)
         self._recorded_rows = self._rows
-        self._next_step = step + max(1, min(step // 10, planned_steps // POINTS), step // POINTS)
+        gap = max(1, min(step // 10, planned_steps // POINTS), step // POINTS)
+        self._next_step = step + (gap if self._curves else step)
         if checking:
             self._checked_rows, self._checked_step = self._rows, step
         return "checked" if checking else "recorded"

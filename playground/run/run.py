@@ -38,13 +38,21 @@ class Snapshot:
 class Run:
     """For one thread at a time. How it is paced, paused or watched changes no bit of the weights."""
 
-    def __init__(self, experiment: Experiment, dataset: Dataset, resumed: Model | None = None) -> None:
+    def __init__(
+        self,
+        experiment: Experiment,
+        dataset: Dataset,
+        resumed: Model | None = None,
+        curves: bool = True,
+        threads: int | None = None,
+    ) -> None:
+        """Without `curves`, it looks at itself only often enough to notice divergence."""
         self.experiment, self.dataset = experiment, dataset
         self.blueprint = draw_up(experiment, dataset.task).checked()
         engine.prepare()
         from playground.run.recorder import Recorder  # imports Numba, which takes a while
 
-        self._recorder = Recorder(self.blueprint, experiment, dataset)
+        self._recorder = Recorder(self.blueprint, experiment, dataset, curves, threads)
         self._trainer = self._recorder.trainer
         self.end_epoch = self._planned_epochs = experiment.training.epochs
         self.train_seconds = 0.0  # in the training loop alone
