@@ -3,7 +3,7 @@
 from playground.data.built_in import BUILT_IN, BuiltIn, with_absolute_source, with_relative_source
 from playground.data.dataset import Dataset, Note, Part, Progress
 from playground.data.encoding import Axis, Category, Encoding, Number
-from playground.data.loading import load_dataset
+from playground.data.loading import load_dataset, load_folds
 from playground.data.new_rows import NewRows, read_new_rows
 from playground.data.preview import Preview, read_preview
 from playground.data.roles import Histogram, Profile
@@ -25,6 +25,7 @@ __all__ = [
     "Profile",
     "Progress",
     "load_dataset",
+    "load_folds",
     "read_new_rows",
     "read_preview",
     "starter_experiment",

@@ -11,6 +11,7 @@ from playground.data.column import Floats, Indices, on_all_cores
 from playground.data.dataset import Dataset, Note, Part, Progress, Split, parts_of, split_rows, stage, unwatched
 from playground.data.encoding import Category, Encoding, Feature, Inputs, Number, Scaling
 from playground.data.handwriting import is_centred_ink
+from playground.data.penmanship import generated_note, generated_rows
 from playground.data.preview import Preview, read_preview
 from playground.data.roles import Profile
 from playground.errors import InputError
@@ -19,6 +20,7 @@ from playground.experiment import Data
 MAX_INPUTS = 50_000
 MAX_VALUES = 500_000_000  # rows × inputs
 FEWEST_TO_SPLIT = 20
+MAX_FOLDS = 20
 
 _MNIST_PARTS = (slice(55_000), slice(55_000, 60_000), slice(60_000, None))
 
@@ -37,16 +39,31 @@ def load_dataset(data: Data, progress: Progress | None = None) -> Dataset:
     return dataset
 
 
+def load_folds(data: Data, folds: int) -> list[Dataset]:
+    """For cross-validation: each fold validates in turn, with an encoding fitted on the others. No test row is used."""
+    whole = load_dataset(data)
+    rows = len(whole.train) + len(whole.validation or ())
+    most = min(MAX_FOLDS, rows, MAX_VALUES // (rows * whole.train.inputs.shape[1]))
+    if whole.encoding.is_image or most < 2:
+        raise InputError(f"Folds are for tables of up to {MAX_VALUES // 2:,} values, which {whole.title} is not.")
+    if not 2 <= folds <= most:
+        raise InputError(f"{whole.title} can be cut into 2 to {most} folds, not {folds}.")
+    preview = read_preview(data)
+    return [_prepared(preview, unwatched, (fold, folds)) for fold in range(folds)]
+
+
 def _mnist(preview: Preview, album: Album) -> Dataset:
     inputs, targets = album.pixels.reshape(preview.rows, -1), album.labels.values.astype(np.float32)
     encoding = Encoding(
         image_shape=preview.image_shape, centred_ink=True, target_name="digit", classes=tuple("0123456789")
     )
     train, validation, test = (Part(inputs[rows], targets[rows]) for rows in _MNIST_PARTS)
-    return Dataset(preview.title, encoding, train, validation, test)
+    if not (count := preview.data.generated):
+        return Dataset(preview.title, encoding, train, validation, test)
+    return Dataset(preview.title, encoding, train + generated_rows(count), validation, test, (generated_note(count),))
 
 
-def _prepared(preview: Preview, progress: Progress) -> Dataset:
+def _prepared(preview: Preview, progress: Progress, fold: tuple[int, int] | None = None) -> Dataset:
     data, target, album, notes = preview.data, preview.target.column, preview.album, list(preview.notes)
     classes = preview.classes
     rows = np.flatnonzero(target.labels.codes >= 0 if classes else ~np.isnan(target.numbers))
@@ -56,6 +73,11 @@ def _prepared(preview: Preview, progress: Progress) -> Dataset:
         notes.append(Note("no split", f"With fewer than {FEWEST_TO_SPLIT} rows, none is held back: all of them train."))
     strata = target.labels.codes[rows] if classes else _bands(target.numbers[rows])
     split = _split(rows, strata, album.parts[rows] if album else None, data)
+    if fold:
+        pool = np.concatenate(split[:2])
+        pool = pool[np.argsort(strata[rows.searchsorted(pool)], kind="stable")]  # so each fold gets its share of each
+        held_back = np.arange(len(pool)) % fold[1] == fold[0]
+        split = pool[~held_back], pool[held_back], pool[:0]
     training = np.flatnonzero(np.bincount(split[0]))  # in the file's order, which is quicker to gather
     scaling = Scaling() if classes else Scaling.fit(target.name, target.numbers[training], data.scale)
     encoding = Encoding(
