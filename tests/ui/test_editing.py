@@ -141,7 +141,8 @@ def test_nothing_is_clipped_on_a_small_screen(open_window):
 
 def test_the_choice_of_dark_is_shown_and_remembered(open_window):
     def page(user):
-        return user.window.grab().toImage().pixelColor(1275, 680).name()
+        picture = user.window.grab().toImage()
+        return picture.pixelColor(picture.rect().bottomRight()).name()
 
     user = open_window()
     assert page(user) == theme.LIGHT.page

@@ -61,7 +61,9 @@ def test_a_model_still_predicts_without_its_data(open_window, table, tmp_path, f
     table.unlink() if fate == "gone" else shutil.copy(ASSETS / "penguins.csv", table)
     again = open_window(tmp_path / "flowers.safetensors")
     again.wait(lambda: again.view(BoundaryView).regions and "flowers" in again.workspace.data_error)
-    assert len(np.unique(again.view(BoundaryView).regions.probabilities.argmax(-1))) == 3
+    view = again.view(BoundaryView)
+    shown = view.regions.probabilities
+    assert shown == pytest.approx(view.plane.answers(user.snapshot.model, len(shown)), abs=1e-5)
     again.wait(lambda: again.view(CostView).legend.keys == user.view(CostView).legend.keys)
     assert not again.find("Train").isEnabled()
 
