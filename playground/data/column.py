@@ -85,7 +85,11 @@ class Column:
         """The rows that hold neither a number nor a mark for a missing one."""
         unread = np.flatnonzero(np.isnan(self._text_numbers))
         odd = [place for place in unread if self.tidy_texts[place].casefold() not in NO_NUMBER]
-        return np.flatnonzero(np.isin(self.values, odd)) if odd else np.empty(0, np.intp)
+        return (
+            np.flatnonzero(np.isin(np.arange(len(self.tidy_texts)), odd).take(self.values))
+            if odd
+            else np.empty(0, np.intp)
+        )
 
     @cached_property
     def labels(self) -> Labels:

@@ -158,7 +158,7 @@ def _kind(column: Column) -> Kind:
         kind = _kind(Column.of("", column.texts[:500], column.mark))
         return "text" if kind == "category" else kind
     strays, numbers = len(column.strays), column.known_numbers
-    words = {column.tidy_texts[place] for place in set(column.values[column.strays].tolist())}
+    words = {column.tidy_texts[place] for place in np.flatnonzero(np.bincount(column.values[column.strays]))}
     if 5 * sum(map(is_date, words)) > 4 * len(words) and strays > len(numbers):
         return "date"
     # A few words among many different numbers are slips. Among a few numbers, as in 0, 1, 2, "3+", they are labels.

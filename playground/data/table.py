@@ -73,20 +73,26 @@ class _Reader:
 
     def read(self, file: BinaryIO) -> Table:
         self.progress(0.0)
-        head, size = file.read(_HEAD), file.seek(0, io.SEEK_END)
+        head, size = file.read(1000), file.seek(0, io.SEEK_END)
         if head.startswith(_WORKBOOK):
             rows, sheet, sheets = read_sheet(file, self.data.sheet)
             table = self._row_by_row(lambda: rows, rows[-1].line if rows else 0, None, large=False)
             chosen = [Note("sheet", f'Read the sheet "{sheet}", one of {len(sheets)}.')] if sheets[1:] else []
             return replace(table, sheet=sheet, sheets=sheets, notes=(*chosen, *table.notes))
         for pattern, problem in _NOT_A_TABLE.items():
-            if b"\0" not in head[:4] and re.match(pattern, head[:1000].decode("latin-1"), re.IGNORECASE):
+            if b"\0" not in head[:4] and re.match(pattern, head.decode("latin-1"), re.IGNORECASE):
                 raise InputError(problem)
         large = size > LARGE
-        if large and (regular := self._all_at_once(file, head[: head.rfind(b"\n") + 1], size)):
+        if large and (regular := self._all_at_once(file)):
             return regular
         file.seek(0)
         text = decode_text(file.read()).replace("\0", "").rstrip("\r\n\x1a")
+        if (
+            large
+            and (b"\0" in head or not text.isascii())
+            and (regular := self._all_at_once(io.BytesIO(text.encode())))
+        ):
+            return regular  # it only had to be UTF-8
         dialect = find_dialect(text)
         separator = dialect.separator if isinstance(dialect, Separated) else None
         last_line = 1 + (text.count("\n") or text.count("\r"))
@@ -113,10 +119,13 @@ class _Reader:
             raise InputError("it has no rows of data.")
         return _assembled(self._marked(columns, lines, separator), lines, layout, skipped, short)
 
-    def _all_at_once(self, file: BinaryIO, head: bytes, size: int) -> Table | None:
+    def _all_at_once(self, file: BinaryIO) -> Table | None:
         """A large file in which every line below the header is a row of data. None for any other."""
         from playground.data.columnar import is_plain, split_columns
 
+        size = file.seek(0, io.SEEK_END)
+        file.seek(0)
+        head = b"".join(file.read(_HEAD).rpartition(b"\n")[:2])
         text = "" if b"\0" in head else decode_text(head)
         if not text or not head.endswith(text.encode()) or not isinstance(dialect := find_dialect(text), Separated):
             return None
