@@ -1,0 +1,199 @@
+"""Times what a user waits for, in the real window: xvfb-run -a python -m benchmarks.window [--minutes N]
+
+Each scene runs in a new process, which goes through the same `launch` as the `playground` command.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import pairwise
+from pathlib import Path
+from unittest import mock
+
+
+class Driver:
+    """Works the open window, while its event loop keeps turning."""
+
+    def __init__(self):
+        from PySide6.QtWidgets import QApplication
+
+        (self.window,) = (w for w in QApplication.topLevelWidgets() if hasattr(w, "workspace") and w.isWindow())
+        self.workspace = self.window.workspace
+
+    @property
+    def step(self):
+        return self.workspace.snapshot.step if self.workspace.snapshot else -1
+
+    def wait(self, condition, every=1):
+        """Returns the times at which a timer got its turn."""
+        from PySide6.QtCore import QEventLoop, Qt, QTimer
+
+        loop, timer, turns = QEventLoop(), QTimer(interval=every, timerType=Qt.TimerType.PreciseTimer), []
+        timer.timeout.connect(lambda: loop.quit() if condition() else turns.append(time.perf_counter()))
+        timer.start()
+        loop.exec()
+        timer.stop()
+        return turns
+
+    def timed(self, action, condition):
+        start = time.perf_counter()
+        action()
+        self.wait(condition)
+        return time.perf_counter() - start
+
+    def rest(self, seconds):
+        end = time.perf_counter() + seconds
+        return self.wait(lambda: time.perf_counter() > end, every=10)
+
+    def views(self):
+        from playground.ui.view import View
+
+        return [view for view in self.window.findChildren(View) if view.isVisible()]
+
+    def caught_up(self):
+        busy = any(self.workspace.analyst.busy(view) or view._seen != self.workspace.revision for view in self.views())
+        return self.workspace.snapshot and not busy
+
+    def count_paints(self):
+        """Of the cost plot."""
+        from PySide6.QtCore import QEvent, QObject
+
+        class Counter(QObject):
+            paints = 0
+
+            def eventFilter(self, _, event):
+                self.paints += event.type() == QEvent.Type.Paint
+                return False
+
+        counter = Counter(self.window)
+        next(view for view in self.views() if view.heading == "Cost").plot.viewport().installEventFilter(counter)
+        return counter
+
+    def play_flat_out(self):
+        self.wait(self.caught_up)
+        self.workspace.trainer.set_pace(None)
+        self.workspace.play(True)
+
+
+def megabytes(field):
+    status = Path("/proc/self/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in status if line.startswith(field)) / 1000
+
+
+def launching(driver, launched):
+    driver.wait(lambda: driver.window.windowHandle().isExposed())
+    shown = time.time() - float(launched)
+    driver.workspace.play(True)
+    turns = driver.wait(lambda: driver.step > 0, every=10)
+    longest = max((b - a for a, b in pairwise(turns)), default=0)
+    return {
+        "to the window, s": shown,
+        "to the first step, s": time.time() - float(launched),
+        "longest stall, s": longest,
+    }
+
+
+def editing(driver):
+    from playground.experiment import Dense
+
+    workspace, edits, pauses = driver.workspace, [], []
+    for units in range(20, 30):
+        driver.wait(driver.caught_up)
+        edited = workspace.experiment.replace(layers=[*workspace.experiment.layers[:4], Dense(units=units)])
+        edited = edited.with_training(epochs=10**8)
+        edits.append(driver.timed(lambda edited=edited: workspace.edit(edited), driver.caught_up))
+        driver.play_flat_out()
+        driver.rest(0.3)
+        pauses.append(driver.timed(lambda: workspace.play(False), lambda: not workspace.frame.playing))
+    return {
+        "edit, ms": 1e3 * statistics.median(edits),
+        "slowest edit, ms": 1e3 * max(edits),
+        "slowest pause, ms": 1e3 * max(pauses),
+    }
+
+
+def watching(driver, seconds, epochs):
+    """The second half of the time is measured, so a small network has taken millions of steps by then."""
+    driver.workspace.edit(driver.workspace.experiment.with_training(epochs=int(epochs)))
+    driver.play_flat_out()
+    driver.rest(float(seconds) / 2)
+    counter, step, memory = driver.count_paints(), driver.step, megabytes("VmRSS")
+    turns = driver.rest(float(seconds) / 2)
+    delays, span = [b - a - 0.01 for a, b in pairwise(turns)], turns[-1] - turns[0]
+    return {
+        "frames a second": counter.paints / span,
+        "delay at the 99th percentile, ms": 1e3 * statistics.quantiles(delays, n=100)[-1],
+        "steps a second": (driver.step - step) / span,
+        "memory half-way, MB": memory,
+        "at the end, MB": megabytes("VmRSS"),
+        "at its peak, MB": megabytes("VmHWM"),
+    }
+
+
+def act(scene, preset, *arguments):
+    from PySide6.QtWidgets import QApplication
+
+    from playground.ui.app import launch
+
+    def drive(*_):
+        driver = Driver()
+        print(json.dumps(globals()[scene](driver, *arguments)), flush=True)
+        driver.window.close_without_asking()
+        return 0
+
+    with mock.patch.object(QApplication, "exec", drive):
+        launch(preset)
+
+
+def measure(*words, **environment):
+    with tempfile.TemporaryDirectory() as home:
+        private = {"XDG_CONFIG_HOME": home, "XDG_DATA_HOME": home, "XDG_STATE_HOME": home}
+        output = subprocess.check_output(
+            [sys.executable, "-m", *map(str, words)], env=os.environ | private | environment
+        )
+    return json.loads(output)
+
+
+def report(label, figures):
+    print(f"{label}: " + "; ".join(f"{name} {value:,.2f}" for name, value in figures.items()), flush=True)
+
+
+def command_line(preset):
+    start = time.perf_counter()
+    result = measure("playground", "train", preset, "--json")
+    seconds = result["train_seconds"]
+    figures = {"training, s": seconds, "beyond it, s": time.perf_counter() - start - seconds}
+    report(f"playground train {preset}", figures | {"allowed, s": 2.5 + 0.15 * seconds})
+    return result["steps"] / seconds
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--minutes", type=float, default=0, help="instead, watch the memory of mnist-cnn for this long")
+    parser.add_argument("--act", nargs="+", help=argparse.SUPPRESS)
+    arguments, scene = parser.parse_args(), ("benchmarks.window", "--act")
+    if arguments.act:
+        return act(*arguments.act)
+    if arguments.minutes:
+        return report("mnist-cnn", measure(*scene, "watching", "mnist-cnn", 60 * arguments.minutes, 1000))
+    with tempfile.TemporaryDirectory() as empty:
+        report("First launch", measure(*scene, "launching", "xor", time.time(), NUMBA_CACHE_DIR=empty))
+    command_line("iris")
+    for preset in ("xor", "mnist-cnn"):
+        report(f"Launch {preset}", measure(*scene, "launching", preset, time.time()))
+    for preset in ("iris", "mnist-cnn"):
+        report(f"Edit {preset}", measure(*scene, "editing", preset))
+    for preset in ("xor", "iris", "spiral"):
+        report(f"Watch {preset}", measure(*scene, "watching", preset, 6, 10**8))
+    for preset, seconds, epochs in [("mnist-xavier", 10, 200), ("mnist-cnn", 20, 15)]:
+        speed, figures = command_line(preset), measure(*scene, "watching", preset, seconds, epochs)
+        report(f"Watch {preset}", figures | {"share of the command's speed": figures["steps a second"] / speed})
+
+
+if __name__ == "__main__":
+    main()
