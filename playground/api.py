@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from playground.data import load_dataset, starter_experiment, with_absolute_source
-from playground.errors import InputError
-from playground.experiment import Data, Experiment
+from playground.errors import InputError, naming
+from playground.experiment import Data, Experiment, Training
 from playground.files.opening import kind_of
 from playground.files.presets import read_preset
 from playground.model import Model
@@ -31,20 +31,20 @@ def train(preset: Source, data: str | Path | None = None, target: str | int | No
 def start(preset: Source, data: str | Path | None = None, target: str | int | None = None, **training: Any) -> Run:
     """The same as `train`, but the caller advances the run."""
     training = {name: value for name, value in training.items() if value is not None}
-    if isinstance(preset, str | Path):
-        match kind_of(preset):
-            case "model":
-                preset = load(preset)
-            case "preset":
-                preset = read_preset(preset)
-            case "data":
-                table = _with_data(Experiment(data=Data(source=str(preset))), data or preset, target).data
-                dataset = load_dataset(table)
-                return Run(starter_experiment(table, dataset).with_training(**training), dataset)
     if isinstance(preset, Model):
         return _resume(preset, data, target, training)
-    experiment = _with_data(preset, data, target).with_training(**training)
-    return Run(experiment, load_dataset(experiment.data))
+    if isinstance(preset, Experiment):
+        experiment = _with_data(preset, data, target).with_training(**training)
+        return Run(experiment, load_dataset(experiment.data))
+    Training.parse(training)  # a fault in these is not the file's
+    if (kind := kind_of(preset)) != "data":
+        opened = load(preset) if kind == "model" else read_preset(preset)
+        with naming(preset):
+            return start(opened, data, target, **training)
+    with naming(data or preset):
+        table = _with_data(Experiment(data=Data(source=str(preset))), data or preset, target).data
+        dataset = load_dataset(table)
+        return Run(starter_experiment(table, dataset).with_training(**training), dataset)
 
 
 def _with_data(experiment: Experiment, source: str | Path | None, target: str | int | None) -> Experiment:

@@ -27,6 +27,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except InputError as error:
         print(f"playground: {error}", file=sys.stderr)
         return BAD_INPUT
+    except MemoryError:
+        print("playground: There is not enough memory for this network and data.", file=sys.stderr)
+        return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:  # the reader, such as `head`, has had enough

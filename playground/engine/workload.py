@@ -9,7 +9,7 @@ from playground.engine.vectors import LANES
 from playground.experiment import BatchNorm, Blueprint, Conv, Placed
 
 MOST_ROWS = 512
-MOST_VALUES = 8_000_000  # in one chunk's buffers
+MOST_VALUES = 12_000_000  # in one chunk's buffers
 MOST_CYCLES = 100_000_000  # for one chunk, so that a pause never waits long
 CYCLES_PER_THREAD = 20_000  # with less to do than this, a thread costs more than it saves
 CYCLES_PER_SLICE = 150_000
@@ -42,18 +42,17 @@ class Workload:
 
     @classmethod
     def of(cls, blueprint: Blueprint, batch: int, threads: int, training: bool) -> "Workload":
-        values = sum(_vectors(placed) for placed in blueprint.layers) * LANES
+        values = sum(placed.room for placed in blueprint.layers)
         cycles = forward_cycles(blueprint) * (3 if training else 1)
         normalising = training and any(isinstance(placed.layer, BatchNorm) for placed in blueprint.layers)
-        values += math.prod(blueprint.task.input_shape)
-        most = max(1, min(MOST_ROWS, MOST_VALUES // values, max(32, MOST_CYCLES // cycles)))
+        most = max(1, min(MOST_ROWS, MOST_VALUES // values, MOST_CYCLES // cycles))
         rows = batch if normalising else max(size for _, size in pieces(min(batch, 64 * most), most))
         cycles *= rows
         threads = max(1, min(threads, cycles // CYCLES_PER_THREAD))
 
         # These layers sum slice by slice, and the order of a sum decides its last bits. So that results are the same
         # on any number of threads, the number of slices must then not depend on it.
-        filters = [placed.parameters for placed in blueprint.layers if isinstance(placed.layer, Conv)]
+        filters = [placed.weight_room for placed in blueprint.layers if isinstance(placed.layer, Conv)]
         if filters or normalising:
             wanted = max(cycles // CYCLES_PER_SLICE, 2 if cycles > 2 * CYCLES_PER_THREAD else 1)
             slices = max(1, min(MOST_SLICES, wanted, 4 * MOST_VALUES // max(sum(filters), 1)))

@@ -10,8 +10,10 @@ from playground.experiment.layers import BatchNorm, Conv, Dense, Layer, Shape
 from playground.experiment.training import Loss, Training
 
 MAX_PARAMETERS = 50_000_000
-MAX_VALUES_PER_ROW = 16_000_000  # over all layers
-MAX_NORMALISED_VALUES = 100_000_000  # batch normalisation holds a whole batch in memory
+MAX_VALUES_PER_ROW = 32_000_000  # over all layers
+MAX_MULTIPLICATIONS = 5_000_000_000
+MAX_WEIGHT_MEGABYTES = 1000
+MAX_NORMALISED_VALUES = 150_000_000  # batch normalisation holds a whole batch in memory
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,32 @@ class Placed:
     input_shape: Shape
     output_shape: Shape
     parameters: int
+
+    @property
+    def room(self) -> int:
+        """About how many numbers one row takes up in this layer's memory."""
+        *sides, channels = self.input_shape
+        if isinstance(self.layer, Conv):
+            sides = [side + sum(self.layer.border(side)) for side in sides]
+        return max(_stored((*sides, channels)), _stored(self.output_shape))
+
+    @property
+    def weight_room(self) -> int:
+        """The same for its weights."""
+        if not self.parameters or not isinstance(self.layer, Dense | Conv):
+            return self.parameters
+        sides = (self.layer.kernel,) * 2 if isinstance(self.layer, Conv) else self.input_shape[:-1]
+        return _stored((*sides, self.input_shape[-1])) * _stored(self.output_shape[-1:])
+
+    @property
+    def multiplications(self) -> int:
+        """For one row, going forward."""
+        return self.parameters * math.prod(self.output_shape[:-1])
+
+
+def _stored(shape: Shape) -> int:
+    """The last axis is kept in whole vectors, of up to 16 numbers."""
+    return math.prod(shape[:-1]) * -(-shape[-1] // 16) * 16
 
 
 @dataclass(frozen=True)
@@ -149,19 +177,12 @@ def _output_problem(experiment: Experiment, task: Task, activation: str, loss: L
     return None
 
 
-def _values(placed: Placed) -> int:
-    """About how many numbers one row takes up in this layer, where channels are stored 16 at a time."""
-    *sides, channels = placed.output_shape
-    if isinstance(placed.layer, Conv) and sides:
-        sides = [side + sum(placed.layer.border(side)) for side in placed.input_shape[:2]]
-        channels = max(channels, placed.input_shape[2])
-    return math.prod(sides) * -(-channels // 16) * 16
-
-
 def _size_problem(experiment: Experiment, layers: list[Placed]) -> Problem | None:
     for sizes, limit, noun in [
         ([placed.parameters for placed in layers], MAX_PARAMETERS, "parameters"),
-        ([_values(placed) for placed in layers], MAX_VALUES_PER_ROW, "values for each row"),
+        ([placed.room for placed in layers], MAX_VALUES_PER_ROW, "values for each row"),
+        ([placed.multiplications for placed in layers], MAX_MULTIPLICATIONS, "multiplications for each row"),
+        ([placed.weight_room * 4 // 10**6 for placed in layers], MAX_WEIGHT_MEGABYTES, "MB of weights in memory"),
     ]:
         if sum(sizes) > limit:
             reason = f"The network has {sum(sizes):,} {noun}; the limit is {limit:,}."
@@ -183,7 +204,7 @@ def _training_problems(experiment: Experiment, task: Task, layers: list[Placed])
         fixed = experiment.with_training(augmentation={})
         problems.append(Problem("training", reason, "Turn augmentation off", fixed))
     normalising = [index for index, layer in enumerate(experiment.layers) if isinstance(layer, BatchNorm)]
-    cap = max(1, MAX_NORMALISED_VALUES // (math.prod(task.input_shape) + sum(map(_values, layers))))
+    cap = max(1, MAX_NORMALISED_VALUES // sum(placed.room for placed in layers))
     if normalising and training.batch_rows(task.training_rows) > cap:
         reason = f"Batch norm holds a whole batch in memory, which here allows {cap:,} rows."
         fixed = experiment.with_training(batch_size=cap)

@@ -10,7 +10,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt
 
 from playground.data import Encoding, with_absolute_source, with_relative_source
 from playground.engine.checkpoint import Arrays
-from playground.errors import InputError
+from playground.errors import InputError, naming
 from playground.experiment import Blueprint, Experiment, Task, Value, draw_up, shape_text
 from playground.experiment.training import MAX_EPOCHS
 from playground.model.record import Best, Curve, History, Record
@@ -56,14 +56,12 @@ def read(path: Path) -> tuple[Experiment, Encoding, Arrays, Record]:
     if not path.is_file():
         raise InputError(f"There is no model file {path}.")
     try:
-        with safetensors.safe_open(path, "numpy") as file:
+        with naming(path), safetensors.safe_open(path, "numpy") as file:
             return _contents(file, path.parent)
     except (safetensors.SafetensorError, json.JSONDecodeError, TypeError) as error:
         raise InputError(f"{path.name} is damaged, or is not a model file ({error}).") from None
     except OSError as error:
         raise InputError(f"Could not read {path}: {error}.") from None
-    except InputError as error:
-        raise InputError(f"{path.name}: {error}") from None
 
 
 def _contents(file: Any, folder: Path) -> tuple[Experiment, Encoding, Arrays, Record]:

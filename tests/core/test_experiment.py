@@ -56,6 +56,8 @@ def test_the_output_follows_the_data(task, parts, ending):
         (PICTURES, experiment({"type": "maxpool", "size": 28}, {"type": "maxpool"}), 1, "its 1×1 input"),
         (PICTURES, experiment({"type": "conv", "kernel": 30, "padding": "valid"}), 0, "larger than"),
         (PICTURES, experiment({"type": "conv"}, {"type": "dense", "units": 9000}), 1, "the limit is"),
+        (PICTURES, experiment({"type": "conv", "kernel": 250, "filters": 200}), 0, "multiplications"),
+        (PICTURES, experiment({"type": "conv", "kernel": 250, "filters": 600, "stride": 28}), 0, "MB of weights"),
         (PICTURES, experiment({"type": "batchnorm"}, training={"batch_size": "all"}), 0, "whole batch"),
         (NUMBERS, experiment(training={"loss": "hinge"}), "training", "target is a number"),
         (NUMBERS, experiment(output={"activation": "softmax"}), "output", "target is a number"),
