@@ -13,7 +13,7 @@ from playground.engine.checkpoint import Arrays
 from playground.errors import InputError, naming
 from playground.experiment import Blueprint, Experiment, Task, Value, draw_up, shape_text
 from playground.experiment.training import MAX_EPOCHS
-from playground.model.record import Best, Curve, History, Record
+from playground.model.record import Best, Change, Curve, History, Record
 from playground.storage import FORMAT, check_format, write_atomically
 
 SUFFIX = ".safetensors"
@@ -27,6 +27,7 @@ class _Progress(Value):
     planned_epochs: Annotated[int, Field(ge=0, le=MAX_EPOCHS)]
     train_seconds: NonNegativeFloat
     best: tuple[int, float] | None = None  # epoch and cost
+    changes: tuple[Change, ...] = ()
 
 
 def blueprint_for(experiment: Experiment, encoding: Encoding) -> Blueprint:
@@ -92,7 +93,8 @@ def _contents(file: Any, folder: Path) -> tuple[Experiment, Encoding, Arrays, Re
         raise InputError("some of its weights are not numbers.")
     groups = {name.partition(".")[0] for name in names}
     record = Record(
-        **progress.model_dump(exclude={"best"}),
+        **progress.model_dump(exclude={"best", "changes"}),
+        changes=progress.changes,
         history=History(curve("train") or Curve(), curve("validation")),
         moments=tuple(group(moment) for moment in MOMENTS if moment in groups),
         best=Best(*progress.best, group("best")) if progress.best else None,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from playground.engine.checkpoint import Arrays
+from playground.experiment import Value
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +51,15 @@ class Best:
     weights: Arrays
 
 
+class Change(Value):
+    """A live setting that was changed during training."""
+
+    epoch: float
+    setting: str  # as a [[try]] table names it, such as "learning_rate" or "layer.2.rate"
+    before: int | float | str
+    after: int | float | str
+
+
 @dataclass(frozen=True)
 class Record:
     step: int = 0
@@ -60,3 +70,4 @@ class Record:
     history: History = field(default_factory=History)
     moments: tuple[Arrays, ...] = ()  # the optimiser's; left out where size matters
     best: Best | None = None
+    changes: tuple[Change, ...] = ()

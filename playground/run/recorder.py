@@ -22,6 +22,8 @@ POINTS = 400  # on a planned run's curve; training on adds as many for each e-fo
 QUICK_CYCLES = 1_000_000
 FIRST_POINT_ROWS = 500
 ROWS_PER_VALIDATION_ROW = 5  # are trained between slow validations, which then cost about 7% as much
+EXPLOSION = 1000  # times the first cost
+EXPLOSION_POINTS = 6
 
 
 class Recorder:
@@ -31,12 +33,12 @@ class Recorder:
         self._dataset, self._curves = dataset, curves
         rows = len(dataset.train) + len(dataset.validation or ())
         self._quick = rows * forward_cycles(blueprint) <= QUICK_CYCLES
+        self.cycles_per_epoch = 3 * forward_cycles(blueprint) * len(dataset.train) / (threads or AVAILABLE)
         self._feeds = {part: self._feed(part) for part in (dataset.train, dataset.validation) if part}
         self.trainer = Trainer(blueprint, experiment, self._feeds[dataset.train], not self._quick, threads or AVAILABLE)
         self._evaluator = self.trainer.evaluator(min(rows, MOST_ROWS))
         self._history = History()
-        self._next_step = 0
-        self._recorded_rows = self._checked_rows = self._checked_step = 0
+        self._recorded_rows = self._recorded_step = self._checked_rows = self._checked_step = 0
 
     def begin(self, history: History | None) -> None:
         """Start the curves where the trainer stands."""
@@ -53,7 +55,7 @@ class Recorder:
             curve and Curve(curve.points[curve.epochs <= self.epoch]) for curve in vars(self._history).values()
         )
         self._history = History(train, validation)
-        self._next_step, self._checked_step = self.trainer.step + 1, self.trainer.step
+        self._recorded_step = self._checked_step = self.trainer.step
         self._recorded_rows = self._checked_rows = self._rows
         self.trainer.network.clear_tally()
 
@@ -61,11 +63,12 @@ class Recorder:
     def epoch(self) -> float:
         return self._rows / len(self._dataset.train)
 
-    @property
-    def steps_to_point(self) -> int:
-        return self._next_step - self.trainer.step
+    def steps_to_point(self, planned_steps: int) -> int:
+        last = self._recorded_step
+        gap = max(min(last // 10, planned_steps // POINTS), last // POINTS) if self._curves else last
+        return last + max(1, gap) - self.trainer.step
 
-    def record(self, planned_steps: int, seconds: float, final: bool) -> Literal["recorded", "checked", "diverged"]:
+    def record(self, seconds: float, final: bool) -> Literal["recorded", "checked", "diverged"]:
         """Add a point. It is "checked" if all weights were also looked at, and found to be numbers."""
         step, rows = self.trainer.step, self._rows - self._recorded_rows
         if not rows:
@@ -80,12 +83,18 @@ class Recorder:
         if not math.isfinite(train.cost) or (checking and not np.isfinite(self.trainer.parameters.values).all()):
             return "diverged"
         self._history = self._extended(train, checking, seconds)
-        self._recorded_rows = self._rows
-        gap = max(1, min(step // 10, planned_steps // POINTS), step // POINTS)
-        self._next_step = step + (gap if self._curves else step)
+        self._recorded_rows, self._recorded_step = self._rows, step
         if checking:
             self._checked_rows, self._checked_step = self._rows, step
         return "checked" if checking else "recorded"
+
+    def exploded(self, final: bool) -> bool:
+        """Whether the cost, though still a number, is past hope. Adam often recovers from a spike, so that is not."""
+        cost = self._history.train.cost
+        limit = EXPLOSION * max(cost[0], 1)
+        if cost[-1] <= limit:
+            return False
+        return final or bool(cost[-EXPLOSION_POINTS:].min() > limit and cost[-1] == cost.max())
 
     def history_now(self, seconds: float) -> History:
         """The curves, reaching up to this very step if that is quick."""

@@ -2,37 +2,23 @@
 
 import math
 import time
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
 from playground import engine
 from playground.data import Dataset, Part
-from playground.engine.checkpoint import Checkpoint
+from playground.engine.checkpoint import Arrays, Checkpoint
 from playground.errors import InputError
 from playground.experiment import Experiment, draw_up
 from playground.experiment.training import MAX_EPOCHS
-from playground.model import Best, Curve, History, Model, Record
+from playground.model import Best, Model, Record
+from playground.model.record import Change
+from playground.run.changes import changes_between
 from playground.run.findings import Finding
 from playground.run.scores import Scores
-
-Status = Literal["ready", "finished", "stopped early", "diverged"]
+from playground.run.snapshot import Snapshot, Status
+from playground.run.timeline import Timeline
 
 TURN_SECONDS = 0.02
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    """A moment of a run. It shares nothing that the run will change."""
-
-    step: int
-    epoch: float
-    end_epoch: int
-    status: Status
-    learning_rate: float  # after the schedule
-    train_seconds: float
-    model: Model
-    train: Curve
-    validation: Curve | None
 
 
 class Run:
@@ -45,8 +31,12 @@ class Run:
         resumed: Model | None = None,
         curves: bool = True,
         threads: int | None = None,
+        timeline: bool = False,
     ) -> None:
-        """Without `curves`, it looks at itself only often enough to notice divergence."""
+        """Without `curves`, it looks at itself only often enough to notice divergence.
+
+        With a `timeline`, its snapshots carry earlier moments to go back to.
+        """
         self.experiment, self.dataset = experiment, dataset
         self.blueprint = draw_up(experiment, dataset.task).checked()
         engine.prepare()
@@ -58,6 +48,10 @@ class Run:
         self.train_seconds = 0.0  # in the training loop alone
         self._stop: Status | None = None
         self._best: Best | None = None
+        self._changes: tuple[Change, ...] = ()
+        self._trained_as = experiment  # the settings of the last step
+        self._steered = True  # since the last step, so that no moment kept so far leads to the next
+        self._timeline = Timeline(self._recorder.cycles_per_epoch) if timeline else None
         if resumed:
             self._take_over(resumed)
         self._recorder.begin(resumed.history if resumed else None)
@@ -69,11 +63,21 @@ class Run:
         experiment = model.experiment if epochs is None else model.experiment.with_training(epochs=epochs)
         return cls(experiment, dataset, model)
 
+    @classmethod
+    def from_moment(cls, moment: Snapshot, dataset: Dataset) -> "Run":
+        """Carry on from one of a timeline's moments, or from `Run.moment`. Left alone, it repeats what followed."""
+        run = cls(moment.model.experiment, dataset, moment.model)
+        run.end_epoch = moment.end_epoch
+        run._stop = moment.status if moment.status in ("stopped early", "diverged") else None
+        run._timeline = Timeline(run._recorder.cycles_per_epoch, moment.timeline)
+        return run
+
     def _take_over(self, model: Model) -> None:
         record = model.record
         if model.encoding != self.dataset.encoding or record.row >= len(self.dataset.train):
             raise InputError(f"{self.dataset.title} has changed since this model was trained on it.")
         self._planned_epochs, self.train_seconds, self._best = record.planned_epochs, record.train_seconds, record.best
+        self._changes = record.changes
         self._trainer.restore(Checkpoint(record.step, record.epoch, record.row, model.weights, record.moments))
         self._trainer.apply(self.experiment, self._planned_epochs)
 
@@ -112,28 +116,54 @@ class Run:
         while (steps := self.steps_left if until_step is None else min(self.steps_left, until_step - self.step)) > 0:
             if (seconds := deadline - time.perf_counter()) <= 0:
                 return
+            if self._steered:
+                self._note_steering()
             watching = self.experiment.training.early_stopping != "off"
-            steps = min(steps, self._recorder.steps_to_point, self.steps_to_epoch_end if watching else steps)
+            steps = min(steps, self._steps_to_point, self.steps_to_epoch_end if watching else steps)
             epoch = self._trainer.epoch
             self.train_seconds += self._trainer.train_some(steps, seconds)
-            if self._recorder.steps_to_point <= 0 or self.status == "finished":
+            if at_point := self._steps_to_point <= 0 or self.status == "finished":
                 self._record()
             if watching and self._trainer.epoch > epoch and not self._stop:
                 self._watch_validation()
+            if at_point and self._timeline and self.status == "ready":
+                self._offer_moment(self._timeline)
 
     def finish(self) -> None:
         while self.status == "ready":
             self.advance()
 
+    @property
+    def _steps_to_point(self) -> int:
+        return self._recorder.steps_to_point(self.end_epoch * self.steps_per_epoch)
+
     def _record(self) -> None:
-        planned_steps = self.end_epoch * self.steps_per_epoch
-        match self._recorder.record(planned_steps, self.train_seconds, final=self.status != "ready"):
+        final = self.status != "ready"
+        match self._recorder.record(self.train_seconds, final):
             case "checked":
                 self._safe = self._trainer.checkpoint()
+                if self._recorder.exploded(final):
+                    self._stop = "diverged"
             case "diverged":
                 self._trainer.restore(self._safe)
                 self._recorder.rewind()
                 self._stop = "diverged"
+                if self._timeline:
+                    self._timeline.forget_after(self.step)
+                self._changes = tuple(change for change in self._changes if change.epoch <= self.epoch)
+
+    def _note_steering(self) -> None:
+        """Only when a step follows, so that a setting that is changed and changed back leaves no mark."""
+        if self.step:
+            self._changes += tuple(changes_between(self._trained_as, self.experiment, self.epoch))
+        self._trained_as, self._steered = self.experiment, False
+        if self._timeline:
+            self._timeline.add(self._moment(self._trainer.checkpoint()))
+
+    def _offer_moment(self, timeline: Timeline) -> None:
+        copied = self._safe.step == self.step
+        if timeline.wants(self.epoch, copied):
+            timeline.add(self._moment(self._safe if copied else self._trainer.checkpoint()))
 
     def _watch_validation(self) -> None:
         assert self.dataset.validation and self.experiment.training.early_stopping != "off"
@@ -153,7 +183,7 @@ class Run:
     def train_on(self, epochs: int) -> None:
         """Move the end this many epochs on from now."""
         self.end_epoch = min(self._trainer.epoch + epochs, MAX_EPOCHS)
-        self._stop = None
+        self._stop, self._steered = None, True
         self._best = self._best and replace(self._best, epoch=self._trainer.epoch)  # patience starts again
 
     def apply(self, experiment: Experiment) -> None:
@@ -170,7 +200,7 @@ class Run:
             self._best = None
         if self._stop == "diverged" or not self._best:
             self._stop = None
-        self.experiment = experiment
+        self.experiment, self._steered = experiment, True
         self._trainer.apply(experiment, self._planned_epochs)
 
     # ---- Looking at it
@@ -188,19 +218,27 @@ class Run:
         return [Finding("diverged", "learning_rate", message)]
 
     def snapshot(self) -> Snapshot:
-        history = self._recorder.history_now(self.train_seconds)
-        model = self._model(history, Record())
-        rate = self._trainer.learning_rate()
-        progress = self.step, self.epoch, self.end_epoch, self.status, rate, self.train_seconds
-        return Snapshot(*progress, model, history.train, history.validation)
+        """For looking at. Its own model lacks the optimiser's state."""
+        return self._with_timeline(self._snapshot(self._trainer.weights(), (), None))
+
+    def moment(self) -> Snapshot:
+        """With all that carrying on needs."""
+        return self._with_timeline(self._moment(self._trainer.checkpoint()))
 
     def model(self) -> Model:
         """With all that resuming needs."""
-        state = Record(moments=tuple(self._trainer.checkpoint().moments), best=self._best)
-        return self._model(self._recorder.history_now(self.train_seconds), state)
+        return self.moment().model
 
-    def _model(self, history: History, state: Record) -> Model:
-        trainer = self._trainer
+    def _with_timeline(self, snapshot: Snapshot) -> Snapshot:
+        return replace(snapshot, timeline=self._timeline.moments) if self._timeline else snapshot
+
+    def _moment(self, checkpoint: Checkpoint) -> Snapshot:
+        return self._snapshot(checkpoint.weights, tuple(checkpoint.moments), self._best)
+
+    def _snapshot(self, weights: Arrays, optimiser: tuple[Arrays, ...], best: Best | None) -> Snapshot:
+        trainer, history = self._trainer, self._recorder.history_now(self.train_seconds)
         where = trainer.step, trainer.epoch, trainer.row, self._planned_epochs, self.train_seconds
-        record = Record(*where, history, state.moments, state.best)
-        return Model(self.experiment, self.dataset.encoding, trainer.weights(), record)
+        record = Record(*where, history, optimiser, best, self._changes)
+        model = Model(self.experiment, self.dataset.encoding, weights, record)
+        progress = self.step, self.epoch, self.end_epoch, self.status, trainer.learning_rate(), self.train_seconds
+        return Snapshot(*progress, model, history.train, history.validation)

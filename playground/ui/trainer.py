@@ -184,7 +184,7 @@ class Trainer:
 
     def _begin(self, dataset: Dataset) -> Run:
         model, experiment = self._subject.slot.model, self._subject.experiment
-        run = Run.resume(model, dataset) if model else Run(experiment, dataset)
+        run = Run.resume(model, dataset) if model else Run(experiment, dataset, timeline=True)
         run.apply(experiment)
         self._restart_pace(run)
         return run
