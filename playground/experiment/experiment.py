@@ -1,5 +1,6 @@
 """The one value that describes everything."""
 
+from contextlib import suppress
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field
@@ -49,6 +50,14 @@ class Experiment(Value):
             changed = changed._with_change(change)
         return changed
 
+    def without(self, suggestion: Try, before: Self) -> Self:
+        """If its changes hold, put back what they replaced in `before`, and keep any later edits."""
+        with suppress(InputError):
+            if self.trying(suggestion) == self:
+                restored: Self = _restored(self, before, before.trying(suggestion))
+                return restored
+        return self
+
     def _with_change(self, change: Change) -> Self:
         place, key, value = change
         if place == "stack":
@@ -69,3 +78,13 @@ class Experiment(Value):
         """Equal for two experiments if a run of one can carry on as a run of the other."""
         layers = [layer.structure() for layer in self.layers]
         return {"layers": layers, "data": self.data, "output": self.output, "training": self.training.structure()}
+
+
+def _restored(now: Any, before: Any, after: Any) -> Any:
+    if now == after:
+        return before
+    if isinstance(now, Value) and type(now) is type(before) is type(after):
+        return now.replace(**{key: _restored(part, getattr(before, key), getattr(after, key)) for key, part in now})
+    if isinstance(now, tuple) and before != after and len(now) == len(before) == len(after):
+        return tuple(map(_restored, now, before, after))
+    return now

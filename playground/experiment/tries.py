@@ -1,5 +1,6 @@
 """A lesson's one-click changes: the [[try]] tables of a preset."""
 
+import json
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, Self, get_args
 
@@ -27,6 +28,12 @@ class Change(NamedTuple):
     key: str
     value: Any
 
+    def __str__(self) -> str:
+        if self.place == "stack":
+            return "other layers" if self.value else "no hidden layer"
+        where = f"layer.{self.place}." if isinstance(self.place, int) else "output." * (self.place == "output")
+        return f"{where}{self.key} = {json.dumps(self.value, ensure_ascii=False) if self.value != {} else 'off'}"
+
 
 class _Stack(Value):
     layers: tuple[TypedLayer, ...]
@@ -42,9 +49,11 @@ class Try(Value):
 
     @property
     def label(self) -> str:
-        return self.title.strip() or ", ".join(
-            "other layers" if place == "stack" else f"{key} = {value}" for place, key, value in self.changes()
-        )
+        return self.title.strip() or self.summary
+
+    @property
+    def summary(self) -> str:
+        return ", ".join(map(str, self.changes()))
 
     def changes(self) -> list[Change]:
         """New layers come first, so that the other keys can adjust them."""

@@ -1,6 +1,7 @@
 """Opening and saving, with recent files and a question before unsaved work is lost."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from playground.ui.toast import Toast
 from playground.ui.workspace import Workspace
 
 MOST_RECENT = 8
+MOST_PRESETS = 50
 TABLES = "*.csv *.tsv *.txt *.data *.xlsx *.xls *.ods"
 Then = Callable[[], object]
 
@@ -28,7 +30,7 @@ class Filing(QObject):
     def __init__(self, window: QWidget, workspace: Workspace, settings: QSettings, toast: Toast) -> None:
         super().__init__(window)
         self._window, self._workspace, self._settings, self._toast = window, workspace, settings, toast
-        self._kept = {_recipe(workspace.experiment)}  # those that a file, a lesson or a click can give again
+        self._kept = _recipes(workspace.experiment)  # those that a file, a lesson or a click can give again
         self._saves = 0  # under way
         self._after_saves: Then | None = None
         workspace.shown.connect(self._note_shown)
@@ -42,13 +44,21 @@ class Filing(QObject):
         return self._saves > 0
 
     def recent(self) -> list[str]:
-        paths = self._settings.value("recent", [], list)
+        return self._listed("recent")
+
+    def own_presets(self) -> list[str]:
+        """For the gallery, which keeps them long after they have ceased to be recent."""
+        return self._listed("presets")
+
+    def _listed(self, key: str) -> list[str]:
+        paths = self._settings.value(key, [], list)
         return [str(path) for path in paths] if isinstance(paths, list) else []
 
     def remember(self, path: Path) -> None:
-        if path.exists():
-            newest_first = dict.fromkeys([str(path.resolve()), *self.recent()])
-            self._settings.setValue("recent", list(newest_first)[:MOST_RECENT])
+        lists = {"recent": MOST_RECENT} | ({"presets": MOST_PRESETS} if path.suffix.lower() == presets.SUFFIX else {})
+        for key, most in lists.items() if path.exists() else ():
+            newest_first = dict.fromkeys([str(path.resolve()), *self._listed(key)])
+            self._settings.setValue(key, list(newest_first)[:most])
 
     def open(self, target: str) -> None:
         """A bundled name or a path. It is read first, so that a bad file costs no question and no work."""
@@ -146,7 +156,7 @@ class Filing(QObject):
 
     def _note_shown(self) -> None:
         if not (self._workspace.history.current.own_layers and self._workspace.experiment.layers):
-            self._kept.add(_recipe(self._workspace.experiment))
+            self._kept |= _recipes(self._workspace.experiment)
         self.saved.emit()
 
     def _save(self, noun: str, suffix: str, write: Callable[[Path], Then], then: Then | None) -> None:
@@ -191,3 +201,12 @@ class Filing(QObject):
 def _recipe(experiment: Experiment) -> Experiment:
     """Trying another seed is not work that anyone wants to be asked about."""
     return experiment.with_training(seed=0)
+
+
+def _recipes(experiment: Experiment) -> set[Experiment]:
+    """Its own, and those that are one click away."""
+    recipes = {_recipe(experiment)}
+    for suggestion in experiment.tries:
+        with suppress(InputError):
+            recipes.add(_recipe(experiment.trying(suggestion)))
+    return recipes

@@ -29,6 +29,7 @@ TYPE = {  # by kind of widget: pixels and weight
     "add": (13, MEDIUM),
     "link": (12, MEDIUM),
     "fix": (12, MEDIUM),
+    "try": (12, MEDIUM),
     "chip": (12, MEDIUM),
     "error": (12, REGULAR),
     "readout": (12, REGULAR),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
 from playground.ui.widgets import button, label, row, set_kind, tool
@@ -12,6 +12,8 @@ MOST_WIDTH = 560
 
 
 class Toast(QFrame):
+    popped = Signal()
+
     def __init__(self, over: QWidget) -> None:
         super().__init__(over)
         self._over = over
@@ -53,6 +55,7 @@ class Toast(QFrame):
         self._undo_button.setVisible(undo is not None)
         self.show()
         self.raise_()
+        self.popped.emit()
         self._place()
 
     def _place(self) -> None:

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QScrollArea, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QScrollArea, QStackedWidget, QWidget
 
-from playground.files.presets import bundled_presets
 from playground.ui import theme
 from playground.ui.documents import Document
 from playground.ui.filing import Filing
 from playground.ui.panels.data_picker import DataPicker
+from playground.ui.panels.gallery import LessonGallery
 from playground.ui.panels.network_editor import NetworkEditor
 from playground.ui.panels.training_settings import TrainingSettings
 from playground.ui.panels.transport import Transport
@@ -36,7 +36,14 @@ class Window(QMainWindow):
         self.filing = Filing(self, workspace, settings, self.toast)
         picker = DataPicker(workspace, self.filing.choose_data)
         body = row(self._sidebar(picker), (self.tabs, 1), gap=0)
-        self.setCentralWidget(frame(column(self._header(), (body, 1), gap=0)))
+        self._pages = QStackedWidget()
+        self._pages.addWidget(frame(body))
+        self._gallery: LessonGallery | None = None  # built when it is first opened
+        self._lessons = button(
+            "Lessons", "Pick a lesson or a preset of your own (Ctrl+L).", self._flip_gallery, "school-outline"
+        )
+        self._lessons.setCheckable(True)
+        self.setCentralWidget(frame(column(self._header(), (self._pages, 1), gap=0)))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # so that a click on Train first enters what was being typed
         action(self, "Undo", "", workspace.undo, "Ctrl+Z")
         action(self, "Redo", "", workspace.redo).setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
@@ -50,6 +57,9 @@ class Window(QMainWindow):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._dress)
         workspace.changed.connect(self._retitle)
         workspace.moved.connect(self.toast.hide)
+        workspace.moved.connect(self._leave_gallery)
+        workspace.played.connect(self._leave_gallery)
+        self.toast.popped.connect(self._leave_gallery)
         workspace.set_aside.connect(partial(self.toast.tell, "The trained network was put aside.", workspace.undo))
         self.filing.saved.connect(self._retitle)
         workspace.start()
@@ -92,13 +102,9 @@ class Window(QMainWindow):
         return sidebar
 
     def _header(self) -> QWidget:
-        lessons, opening, saving = QMenu(self), QMenu(self), QMenu(self)
-        for name, preset in bundled_presets().items():
-            action(lessons, preset.title, preset.description, partial(self.filing.open, name))
-        lessons.addSeparator()
-        empty = action(
-            lessons, "Start from an empty stack", "Keep the data, with no layers.", self.filing.start_empty, "Ctrl+N"
-        )
+        opening, saving = QMenu(self), QMenu(self)
+        action(self, "Lessons", "", self._flip_gallery, "Ctrl+L")
+        action(self, "Start from an empty stack", "", self.filing.start_empty, "Ctrl+N")
         chooser = action(opening, "Open a file…", "A preset, a model or a table.", self.filing.choose_file, "Ctrl+O")
         opening.aboutToShow.connect(lambda: self._list_recent(opening))
         preset_ = action(
@@ -109,9 +115,9 @@ class Window(QMainWindow):
             "Ctrl+S",
         )
         model = action(saving, "Save the model…", "The trained weights too.", self.filing.save_model, "Ctrl+Shift+S")
-        self.addActions([empty, chooser, preset_, model])
+        self.addActions([chooser, preset_, model])
         files = row(
-            button("Lessons", "Pick a ready-made experiment, or start from nothing.", lessons, "school-outline"),
+            self._lessons,
             button(
                 "Open", "Open a preset, a model or a table. You can also drop one here.", opening, "folder-open-outline"
             ),
@@ -126,6 +132,24 @@ class Window(QMainWindow):
         header = frame(row(left, (Transport(self.workspace), 1), gap=10, margins=(0, 0, 10, 0)), "header")
         header.setFixedHeight(54)
         return header
+
+    def _flip_gallery(self) -> None:
+        if self._pages.currentIndex():
+            self._leave_gallery()
+            return
+        if self._gallery is None:
+            self._gallery = LessonGallery(self.workspace, self.filing)
+            self._gallery.left.connect(self._leave_gallery)
+            self._pages.addWidget(self._gallery)
+        self._lessons.setChecked(True)
+        self._pages.setCurrentWidget(self._gallery)
+        self._gallery.enter()
+
+    def _leave_gallery(self) -> None:
+        if self._pages.currentIndex():
+            self.setFocus()
+            self._lessons.setChecked(False)
+            self._pages.setCurrentIndex(0)
 
     def _list_recent(self, menu: QMenu) -> None:
         for old in menu.actions()[1:]:

@@ -29,6 +29,7 @@ class Workspace(QObject):
     ticked = Signal()  # time for whatever is showing to catch up with `frame`
     moved = Signal()  # to another entry of the history
     shown = Signal()  # a document has been opened
+    played = Signal()  # the user has started or paused training
     set_aside = Signal()  # an edit has replaced a run that is worth saving
 
     def __init__(self, document: Document, parent: QObject) -> None:
@@ -115,9 +116,10 @@ class Workspace(QObject):
         """While a document is being read, this is meant for that document."""
         self._play_next = playing and self.loader.busy("document")
         self.trainer.play(playing)
+        self.played.emit()
 
-    def restart(self) -> None:
-        self._push(replace(self.history.current, slot=RunSlot()))
+    def restart(self, experiment: Experiment | None = None) -> None:
+        self._push(replace(self.history.current, experiment=experiment or self.experiment, slot=RunSlot()))
 
     def undo(self) -> None:
         if self.history.can_undo:

@@ -50,6 +50,10 @@ class User:
         QTest.mouseClick(control, LEFT)
 
     def choose(self, button, entry):
+        if button == "Lessons":  # it opens a page of cards
+            self.click(button)
+            self.click(entry)
+            return
         menu = self.find(button).menu()
         menu.aboutToShow.emit()
         next(action for action in menu.actions() if action.text().startswith(entry)).trigger()

@@ -3,11 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPaintEvent, QPen, QTransform
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from playground.data import Dataset, Encoding
 from playground.ui import theme
+from playground.ui.pictures import image_of, paint_picture
 from playground.ui.view import View
 from playground.ui.widgets import describe, tool
 from playground.ui.workspace import Workspace
@@ -39,13 +40,8 @@ class Gallery(QWidget):
                 line, place = divmod(index, columns)
                 box = QRectF(int((place + 0.5) * width - side / 2), int(line * height) + 2, int(side), int(side))
                 guess, sure = self.guesses[index] if self.guesses else (truth, None)
-                brush = QBrush(picture)
-                brush.setTransform(
-                    QTransform(box.width() / picture.width(), 0, 0, box.height() / picture.height(), box.x(), box.y())
-                )
-                painter.setBrush(brush)
                 painter.setPen(Qt.PenStyle.NoPen if guess == truth else QPen(QColor(colours.danger), 3))
-                painter.drawRoundedRect(box, 7, 7)
+                paint_picture(painter, picture, box)
                 if sure is not None:
                     painter.setPen(QColor(colours.ink if guess == truth else colours.danger))
                     text = f"{guess} · {sure}%" if guess == truth else f"{guess}, not {truth}"
@@ -89,7 +85,7 @@ class SamplesView(View):
         inputs, source = part.inputs[chosen], "validation" if dataset.validation else "training"
         if self._shown != (dataset, self._page) or snapshot is None:
             self._shown = (dataset, self._page)
-            gallery.pictures = [_image(pixels.reshape(dataset.encoding.input_shape)) for pixels in inputs]
+            gallery.pictures = [image_of(pixels.reshape(dataset.encoding.input_shape)) for pixels in inputs]
             gallery.truths, gallery.guesses = [classes[int(target)] for target in part.targets[chosen]], []
             self.note.setText(f"{source} pictures")
             gallery.update()
@@ -104,11 +100,3 @@ class SamplesView(View):
 
         if snapshot:
             self.compute(lambda: snapshot.model.answers(inputs), caption)
-
-
-def _image(pixels: NDArray[np.generic]) -> QImage:
-    height, width, channels = pixels.shape
-    colour = np.ascontiguousarray(pixels[..., :3] if channels >= 3 else pixels[..., :1].repeat(3, axis=2))
-    return QImage(colour.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888).convertToFormat(
-        QImage.Format.Format_RGB32
-    )

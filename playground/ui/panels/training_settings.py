@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from playground.experiment import Training
 from playground.ui import numbers
+from playground.ui.augmenting import AugmentationSettings
 from playground.ui.forms import FoldedForm, Form, ProblemNote, spelling, split_controls
 from playground.ui.widgets import column, label, section, show_text
 from playground.ui.workspace import Workspace
@@ -28,10 +29,9 @@ class TrainingSettings(QWidget):
         self._rare = FoldedForm(rare, self._edit)
         self._unusual = label(kind="caption", wrap=True)
         self._problem = ProblemNote(workspace.edit)
+        title = section("Training", self._rare.link("training"))
         self.setLayout(
-            column(
-                section("Training", self._rare.link("training")), self._problem, self._form, self._unusual, self._rare
-            )
+            column(title, self._problem, self._form, self._unusual, self._rare, AugmentationSettings(workspace))
         )
         workspace.changed.connect(self._sync)
 
