@@ -1,9 +1,7 @@
 """playground train"""
 
 import json
-import signal
 import sys
-import threading
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,7 +10,8 @@ from pathlib import Path
 
 from playground import api
 from playground.cli import INTERRUPTED
-from playground.errors import InputError
+from playground.cli.common import check_destination, interruption
+from playground.files.export.tensorboard import following
 from playground.model import SUFFIX
 from playground.run import Run, Scores
 
@@ -26,19 +25,24 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, metavar="N", help="fixes the first weights, the order of rows and dropout")
     parser.add_argument("--epochs", type=int, metavar="N", help="the total, also when a model carries on")
     parser.add_argument("--out", type=Path, metavar="MODEL", help=f"save the model to this {SUFFIX} file")
+    parser.add_argument("--logdir", type=Path, metavar="FOLDER", help="write curves and histograms for TensorBoard")
 
 
 def run(arguments: Namespace) -> int:
     if arguments.out:
-        _check_destination(arguments.out)
+        check_destination(arguments.out, "--out", SUFFIX)
     training = api.start(
         arguments.preset, arguments.data, arguments.target, seed=arguments.seed, epochs=arguments.epochs
     )
     for note in training.dataset.notes:
         print(f"Note: {note}", file=sys.stderr)
-    with _interruption() as interrupted, _progress(training) as show_progress:
+    with (
+        interruption() as interrupted,
+        following(training, arguments.logdir) as log,
+        _progress(training) as show_progress,
+    ):
         while training.status == "ready" and not interrupted.is_set():
-            training.advance()
+            training.advance(log())
             show_progress()
         if arguments.out and training.status != "diverged":
             training.model().save(arguments.out)
@@ -48,25 +52,6 @@ def run(arguments: Namespace) -> int:
         return INTERRUPTED
     _report(training, arguments.json)
     return DIVERGED if training.status == "diverged" else 0
-
-
-def _check_destination(path: Path) -> None:
-    """Before training, so that no work is lost to a typing error, and no table is overwritten by one."""
-    if path.is_dir() or not path.resolve().parent.is_dir():
-        raise InputError(f"--out needs a file in a folder that exists, not {path}.")
-    if path.suffix.lower() != SUFFIX:
-        raise InputError(f"--out needs a name that ends in {SUFFIX}, such as {path.with_suffix(SUFFIX)}.")
-
-
-@contextmanager
-def _interruption() -> Iterator[threading.Event]:
-    """Ctrl-C sets the event instead of raising, so that the run stops between two steps."""
-    interrupted = threading.Event()
-    usual = signal.signal(signal.SIGINT, lambda *_: interrupted.set())
-    try:
-        yield interrupted
-    finally:
-        signal.signal(signal.SIGINT, usual)
 
 
 @contextmanager

@@ -1,0 +1,95 @@
+"""TensorBoard event files: a run's curves, and histograms of its weights."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from playground.engine.checkpoint import Arrays
+from playground.errors import InputError
+from playground.model import Model
+from playground.run import Run
+
+ENTRIES = 40  # over a run
+BINS = 30
+
+
+class EventLog:
+    """Steps are training steps. A folder that already holds a run keeps it, and this one goes in a subfolder."""
+
+    def __init__(self, folder: Path) -> None:
+        from tensorboardX import SummaryWriter
+
+        places = itertools.chain([folder], (folder / f"run-{number}" for number in itertools.count(2)))
+        try:
+            self.folder = next(place for place in places if not any(place.glob("*tfevents*")))
+            self.folder.mkdir(parents=True, exist_ok=True)
+            self._writer = SummaryWriter(str(self.folder.resolve()), flush_secs=2)
+        except OSError as error:
+            raise InputError(f"Could not write TensorBoard files in {folder}: {error.strerror}.") from None
+        self._written = {"train": -1.0, "validation": -1.0}  # up to which epoch
+        self._step: int | None = None  # of the last entry
+
+    def add_curves(self, model: Model, steps_per_epoch: float) -> None:
+        score = "accuracy" if model.classes else "rmse"
+        for part, written in self._written.items():
+            curve = getattr(model.history, part)
+            for epoch, cost, value, _ in curve.points[curve.epochs > written] if curve else ():
+                step = math.floor(epoch * steps_per_epoch + 1e-6)
+                self._writer.add_scalar(f"cost/{part}", cost, step)
+                self._writer.add_scalar(f"{score}/{part}", value, step)
+                self._written[part] = epoch
+
+    def add_histograms(self, model: Model, weights: Arrays, step: int) -> None:
+        for key, array in weights.items():
+            index, name = key.split(".")
+            layer = "output" if int(index) == len(model.experiment.layers) else f"layer{int(index) + 1}"
+            values = array[np.isfinite(array)].astype(np.float64)
+            if values.size:
+                reach = max(abs(values).max(), 1e-6)
+                self._writer.add_histogram(f"{layer}/{name}", values, step, np.linspace(-reach, reach, BINS + 1))
+
+    def follow(self, run: Run, ending: bool = False) -> int:
+        """Make an entry if one is due, and return the step at which the next will be."""
+        gap = max(1, run.end_epoch * run.steps_per_epoch // ENTRIES)
+        if self._step is None or run.step >= self._step + (1 if ending else gap):
+            snapshot, self._step = run.snapshot(), run.step
+            self.add_curves(snapshot.model, run.steps_per_epoch)
+            self.add_histograms(snapshot.model, snapshot.model.weights, run.step)
+            self._writer.add_scalar("learning_rate", snapshot.learning_rate, run.step)
+        return self._step + gap
+
+    def close(self) -> None:
+        self._writer.close()
+
+
+@contextmanager
+def following(run: Run, folder: Path | None) -> Iterator[Callable[[], int | None]]:
+    """Logs a run, if there is a folder. Call what it gives before each turn, for the step not to advance beyond."""
+    if folder is None:
+        yield lambda: None
+        return
+    log = EventLog(folder)
+    try:
+        yield lambda: log.follow(run)
+        log.follow(run, ending=True)
+    finally:
+        log.close()
+
+
+def write_events(model: Model, folder: Path) -> Path:
+    """For a run that is over: its curves, and its first and latest weights. Returns the folder that was used."""
+    from playground.engine.parameters import first_weights  # Numba takes a while to import
+
+    log, record = EventLog(folder), model.record
+    try:
+        log.add_curves(model, record.step / (model.history.train.epochs.max(initial=0) or 1))
+        if record.step:
+            log.add_histograms(model, first_weights(model.blueprint, model.experiment.training.seed), 0)
+        log.add_histograms(model, model.weights, record.step)
+    finally:
+        log.close()
+    return log.folder

@@ -1,0 +1,3 @@
+from tests.core.conftest import command
+
+__all__ = ["command"]
