@@ -14,6 +14,8 @@ COMMANDS = {
     "train": "train a preset, a table or a saved model",
     "predict": "use a model on a table or on pictures",
     "inspect": "show how a table is read",
+    "search": "look for better settings",
+    "export": "write a model as ONNX, NumPy or PyTorch",
 }
 BAD_INPUT, INTERRUPTED = 2, 130
 
