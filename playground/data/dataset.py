@@ -48,6 +48,9 @@ class Part:
     def __len__(self) -> int:
         return len(self.targets)
 
+    def __add__(self, other: "Part") -> "Part":
+        return Part(np.concatenate([self.inputs, other.inputs]), np.concatenate([self.targets, other.targets]))
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:

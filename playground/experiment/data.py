@@ -25,6 +25,12 @@ class Data(Value):
         Scale,
         Setting("Scaling", "How numbers are rescaled. Auto is z-scores, but none for the teaching sets.", rare=True),
     ] = "auto"
+    generated: Annotated[
+        int,
+        Setting(
+            "Generated rows", "Pen-drawn digits and scribbles to add to MNIST's training rows.", 0, 200_000, rare=True
+        ),
+    ] = 0
 
     # How a file is read. `Preview.settings` names those that matter for a given source.
     task: Annotated[
