@@ -9,7 +9,7 @@ from pydantic import ConfigDict, model_validator
 from playground.errors import InputError
 from playground.experiment.data import Data
 from playground.experiment.layers import Layer, Output, TypedLayer
-from playground.experiment.settings import Text, Value, unknown_key
+from playground.experiment.settings import Text, Value, spelled, unknown_key
 from playground.experiment.training import Augmentation, Training
 
 _TABLES: dict[str, type[Value]] = {"training": Training, "data": Data, "output": Output, "augmentation": Augmentation}
@@ -71,6 +71,8 @@ class Try(Value):
         if not (changes := self.changes()):
             raise InputError("it changes nothing. Give it a setting, such as learning_rate = 0.1.")
         for place, key, value in changes:
+            if place == 0:
+                raise InputError("layers are counted from 1.")
             if place == "data":
                 Data(source="any").replace(**{key: value})
             elif place == "stack":
@@ -91,7 +93,7 @@ def _read(key: str, value: Any) -> Iterator[Change]:
                 yield from (Change(int(inner), *pair) for pair in _table(f"{key}.{inner}", setting).items())
             else:
                 yield Change("layers", inner, setting)
-    elif key == "augmentation" and (value is False or value in ("off", {})):
+    elif key == "augmentation" and spelled(str(value)) in ("off", "false", "{}"):
         yield Change("training", key, {})
     elif key in _TABLES:
         for inner, setting in _table(key, value).items():

@@ -24,10 +24,8 @@ CHAPTERS = {
         "mnist-by-hand",
         "mnist-mlp",
         "mnist-xavier",
-        "mnist-deep",
-        "mnist-dropout",
     ),
-    "Convolutions": ("mnist-cnn", "mnist-quick", "mnist-best"),
+    "Depth and convolutions": ("mnist-deep", "mnist-dropout", "mnist-cnn", "mnist-quick", "mnist-best"),
 }
 COURSE = tuple(name for names in CHAPTERS.values() for name in names)
 

@@ -21,7 +21,7 @@ from playground.ui.widgets import STRETCH, action, button, column, frame, grid, 
 from playground.ui.workspace import Workspace
 
 COLUMNS = max(map(len, CHAPTERS.values()))
-SHELF_WIDTH = 224
+SHELF_WIDTH = 246
 
 
 class LessonGallery(QWidget):
@@ -64,18 +64,14 @@ class LessonGallery(QWidget):
         self._workspace.loader.submit(self, partial(_read_all, self._filing.own_presets()), self._fill_shelf)
 
     def _course(self) -> QWidget:
-        chapters = column(gap=8, margins=(16, 12, 16, 16))
-        for title, names in CHAPTERS.items():
-            cards = grid(10, 10)
-            for place in range(COLUMNS):
-                cards.setColumnStretch(place, 1)
+        cards = grid(10, 6)
+        for place in range(COLUMNS):
+            cards.setColumnStretch(place, 1)
+        for chapter, (title, names) in enumerate(CHAPTERS.items()):
+            cards.addLayout(column(section(title), margins=(0, 12, 0, 2)), 2 * chapter, 0, 1, COLUMNS)
             for place, name in enumerate(names):
-                cards.addWidget(self.lessons[name], 0, place)
-            chapters.addLayout(section(title))
-            chapters.addLayout(cards)
-            chapters.addSpacing(8)
-        chapters.addStretch(1)
-        return frame(chapters)
+                cards.addWidget(self.lessons[name], 2 * chapter + 1, place)
+        return frame(column(cards, STRETCH, margins=(16, 0, 12, 16)))
 
     def _card(self, target: str, experiment: Experiment, caption: str) -> PresetCard:
         card = PresetCard(experiment, Path(target).stem, caption)
