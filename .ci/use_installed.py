@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from unittest import mock
 
-from PySide6.QtTest import QTest
+from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
 import playground
@@ -17,7 +17,8 @@ def train_in_the_window(*_):
     (window,) = (widget for widget in QApplication.topLevelWidgets() if isinstance(widget, Window))
     next(button for button in window.findChildren(QAbstractButton) if button.accessibleName() == "Train").click()
     for _ in range(1200):
-        QTest.qWait(100)
+        QTimer.singleShot(100, (pause := QEventLoop()).quit)
+        pause.exec()
         if (snapshot := window.workspace.snapshot) and snapshot.epoch > 0.5:
             break
     assert snapshot.train.score[-10:].mean() > 0.8

@@ -5,6 +5,7 @@ done. Helpers watch the board. Each thread starts on its own share of the tasks,
 then takes what the others have not reached, so a late or missing helper holds nobody up.
 """
 
+import atexit
 import ctypes
 import sys
 import threading
@@ -133,12 +134,19 @@ _leading = threading.Lock()
 @cache
 def _helper(thread: int) -> threading.Event:
     """Starts a helper, which sleeps until this event is set."""
-    wanted = threading.Event()
+    wanted, working = threading.Event(), threading.Lock()
 
     def serve() -> None:
         while wanted.wait():
             wanted.clear()
-            _assist.run(_SHARED, thread)
+            with working:
+                _assist.run(_SHARED, thread)
+
+    @atexit.register
+    def dismiss() -> None:
+        """Python is about to free the board and the compiled code."""
+        _shared[THREADS] = 1
+        working.acquire(timeout=1)
 
     _assist.load()
     threading.Thread(target=serve, name=f"engine-helper-{thread}", daemon=True).start()
