@@ -39,4 +39,5 @@ def run(arguments: Namespace) -> None:
 
 def _in_words(predictions: Predictions, row: int) -> str:
     answer = predictions.prediction(row)
-    return f"{answer}\t{predictions.answers[row].max():.1%}" if predictions.classes else f"{answer:.6g}"
+    doubt = "\tunsure" if predictions.is_unsure(row) else ""
+    return f"{answer}\t{predictions.answers[row].max():.1%}{doubt}" if predictions.classes else f"{answer:.6g}"

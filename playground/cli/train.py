@@ -25,6 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, metavar="N", help="fixes the first weights, the order of rows and dropout")
     parser.add_argument("--epochs", type=int, metavar="N", help="the total, also when a model carries on")
     parser.add_argument("--out", type=Path, metavar="MODEL", help=f"save the model to this {SUFFIX} file")
+    parser.add_argument("--lean", action="store_true", help="leave the optimiser's state out of it, for a smaller file")
     parser.add_argument("--logdir", type=Path, metavar="FOLDER", help="write curves and histograms for TensorBoard")
 
 
@@ -45,7 +46,7 @@ def run(arguments: Namespace) -> int:
             training.advance(log())
             show_progress()
         if arguments.out and training.status != "diverged":
-            training.model().save(arguments.out)
+            training.model().save(arguments.out, resumable=not arguments.lean)
     if interrupted.is_set():
         saved = f" Saved {arguments.out}." if arguments.out else ""
         print(f"Stopped at epoch {training.epoch:.2f}.{saved}", file=sys.stderr)

@@ -60,7 +60,7 @@ def centred(ink: Ink) -> Ink:
     # The odd thousandth keeps a symmetrical drawing from a tie.
     starts = (centre_of_mass(stack) + np.array([[height], [width]]) / 2 + 0.501).astype(np.intp)
     padded = np.pad(stack, ((0, 0), (height, height), (width, width)))
-    windows = np.lib.stride_tricks.sliding_window_view(padded, (height, width), (1, 2))  # type: ignore[call-overload]
+    windows = np.lib.stride_tricks.sliding_window_view(padded, (height, width), (1, 2))
     return windows[np.arange(count), *starts].reshape(ink.shape)  # type: ignore[no-any-return]
 
 
@@ -85,7 +85,7 @@ def erase(strokes: Strokes, centre: tuple[float, float], radius: float) -> list[
         root = np.sqrt((b**2 - a * ((offsets[:-1] ** 2).sum(axis=1) - radius**2)).clip(0))
         enters, leaves = ((-b - root) / a).clip(0, 1), ((-b + root) / a).clip(0, 1)
         pieces, head, start = [], line[:0], 0
-        for cut in np.flatnonzero((leaves - enters > 1e-9) | ~outside[:-1] | ~outside[1:]):
+        for cut in np.flatnonzero((leaves - enters > 1e-9) | ~outside[:-1] | ~outside[1:]).tolist():
             if outside[cut]:
                 pieces.append(np.vstack([head, line[start : cut + 1], line[cut] + enters[cut] * steps[cut]]))
             head, start = line[cut] + leaves[cut] * steps[cut], cut + 1

@@ -54,6 +54,13 @@ def open_picture(path: Path, least_side: int) -> "Image":
     except (OSError, ValueError, SyntaxError) as error:
         cause = getattr(error, "strerror", None) or "it is damaged, or not a picture"
         raise InputError(f"Could not read {path}: {cause}.") from None
+    return opaque(picture)
+
+
+def opaque(picture: "Image") -> "Image":
+    """Grey or RGB, with paper behind whatever was transparent."""
+    from PIL import Image
+
     if picture.mode.startswith("I"):  # 16 bits
         picture = Image.fromarray((np.asarray(picture) >> 8).clip(0, 255).astype(np.uint8))
     if picture.has_transparency_data:

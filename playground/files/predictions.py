@@ -16,7 +16,7 @@ from playground.data.column import Floats
 from playground.data.dataset import stage, unwatched
 from playground.errors import InputError
 from playground.experiment import Data
-from playground.model import Model
+from playground.model import Model, is_unsure
 from playground.storage import write_atomically
 
 _BATCH = 4096  # rows between reports of progress
@@ -28,12 +28,16 @@ class Predictions:
     new_rows: NewRows
     classes: tuple[str, ...]  # empty for regression
     answers: Floats  # rows × classes probabilities, or a number for each row
+    of_handwriting: bool = False  # for which an answer may be marked as unsure
 
     def __len__(self) -> int:
         return len(self.answers)
 
     def prediction(self, row: int) -> str | float:
         return self.classes[int(self.answers[row].argmax())] if self.classes else float(self.answers[row])
+
+    def is_unsure(self, row: int) -> bool:
+        return self.of_handwriting and is_unsure(self.answers[row])
 
     @property
     def header(self) -> list[str]:
@@ -48,7 +52,8 @@ class Predictions:
     def as_json(self) -> Iterator[dict[str, Any]]:
         for row, answer in enumerate(self.answers.tolist()):
             shares = {"probabilities": dict(zip(self.classes, answer, strict=True))} if self.classes else {}
-            yield {"prediction": self.prediction(row), **shares}
+            doubt = {"unsure": self.is_unsure(row)} if self.of_handwriting else {}
+            yield {"prediction": self.prediction(row), **shares, **doubt}
 
 
 def predict_file(
@@ -64,7 +69,7 @@ def predict_file(
     answers = np.concatenate(batches)
     if len(lost := np.argwhere(~np.isfinite(answers))):
         raise InputError(f"{path.name}: the model's answer for row {lost[0, 0] + 1:,} is too large to be a number.")
-    return Predictions(path, rows, model.encoding.classes, answers)
+    return Predictions(path, rows, model.encoding.classes, answers, model.encoding.centred_ink and bool(model.classes))
 
 
 def write_predictions(predictions: Sequence[Predictions], path: Path) -> None:

@@ -11,7 +11,7 @@ from playground.data import Encoding
 from playground.data.drawing import Strokes, render
 from playground.engine.checkpoint import Arrays
 from playground.errors import InputError
-from playground.experiment import Blueprint, Experiment
+from playground.experiment import Blueprint, Experiment, Shape
 from playground.model import file
 from playground.model.record import History, Record
 from playground.storage import ASSETS
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from playground.engine.tracing import Trace
 
 BUNDLED = {"digits": ASSETS / f"digits{file.SUFFIX}"}
+SURE = 0.6
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -67,11 +68,15 @@ class Model:
             raise InputError("This model predicts a number, so it has no probabilities. Use predict.")
         return self.answers(self.encoding.encode(rows))
 
-    def read_drawing(self, strokes: Strokes) -> np.ndarray:
-        """Each class's probability for strokes of (x, y) points, with y down, at any scale."""
+    @property
+    def drawing_shape(self) -> Shape:
         if not (self.encoding.is_image and self.classes):
             raise InputError("This model does not classify pictures, so it cannot read a drawing.")
-        probabilities: np.ndarray = self.answers(render(strokes, self.encoding.input_shape).reshape(1, -1))[0]
+        return self.encoding.input_shape
+
+    def read_drawing(self, strokes: Strokes) -> np.ndarray:
+        """Each class's probability for strokes of (x, y) points, with y down, at any scale."""
+        probabilities: np.ndarray = self.answers(render(strokes, self.drawing_shape).reshape(1, -1))[0]
         return probabilities
 
     def answers(self, inputs: np.ndarray) -> np.ndarray:
@@ -89,6 +94,11 @@ class Model:
         from playground.engine.tracing import trace
 
         return trace(self.blueprint, self.weights, inputs, targets, self.blueprint.smoothing(self.experiment.training))
+
+
+def is_unsure(probabilities: np.ndarray) -> bool:
+    """The bundled reader has learned to spread its probabilities over all the digits when it sees none of them."""
+    return not probabilities.max() >= SURE
 
 
 def _as_probabilities(outputs: np.ndarray, activation: str) -> np.ndarray:

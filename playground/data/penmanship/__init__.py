@@ -39,8 +39,8 @@ def generated_rows(count: int) -> Part:
 def generated_note(count: int) -> Note:
     return Note(
         "generated",
-        f"{count:,} training rows are generated drawings. {SCRIBBLES:.0%} of those are scribbles with arbitrary labels, "
-        "which teach the network to be unsure and hold its training accuracy down.",
+        f"{count:,} training rows are generated drawings. {SCRIBBLES:.0%} of those are scribbles with arbitrary "
+        "labels, which teach the network to be unsure and hold its training accuracy down.",
     )
 
 

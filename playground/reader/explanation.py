@@ -1,0 +1,45 @@
+"""Which pixels decided an answer, and which ones a unit can see."""
+
+import numpy as np
+
+from playground.experiment import Blueprint, Conv
+from playground.experiment.layers import Pool
+from playground.model import Model
+
+_STEPS = 12
+
+
+def saliency(model: Model, inputs: np.ndarray, answer: str) -> np.ndarray:
+    """For one row of pixels, height × width from -1 to 1: ink above 0 speaks for this answer, and below 0 against.
+
+    These are integrated gradients: each pixel's ink times the fall in the answer's cost per unit of that ink, averaged
+    as the drawing fades in from a blank page. The gradient at the drawing alone vanishes once the network is sure.
+    """
+    fades = (np.arange(_STEPS)[:, None] + 0.5) / _STEPS
+    pictures = (inputs.reshape(1, -1) * fades).round().astype(np.uint8)
+    gradients = model.trace(pictures, np.full(_STEPS, model.classes.index(answer), np.float32)).input_gradient
+    assert gradients is not None
+    shares = np.nan_to_num(-gradients.sum(axis=0) * inputs.reshape(model.drawing_shape)).sum(axis=2)
+    return shares / (abs(shares).max() or 1)  # type: ignore[no-any-return]
+
+
+def receptive_field(blueprint: Blueprint, layer: int, row: int = 0, column: int = 0) -> tuple[range, range]:
+    """The rows and columns of the input that can affect this place in a layer's output. A dense unit sees them all."""
+    if len(blueprint.layers[layer].output_shape) == 1:
+        return range(blueprint.task.input_shape[0]), range(blueprint.task.input_shape[1])
+    return _span(blueprint, layer, 0, row), _span(blueprint, layer, 1, column)
+
+
+def _span(blueprint: Blueprint, layer: int, axis: int, place: int) -> range:
+    first = last = place
+    for placed in reversed(blueprint.layers[: layer + 1]):
+        length = placed.input_shape[axis]
+        match placed.layer:
+            case Conv(kernel=window, stride=stride) as conv:
+                border = conv.border(length)[0]
+            case Pool(size=window):
+                stride, border = window, 0
+            case _:
+                continue
+        first, last = max(first * stride - border, 0), min(last * stride - border + window, length) - 1
+    return range(first, last + 1)

@@ -1,0 +1,76 @@
+"""The user's own drawings, each with what it really was.
+
+Each is a file of its own, written once, so two windows can add to the set at once and a damaged file costs one drawing.
+"""
+
+import json
+import time
+import uuid
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import platformdirs
+
+from playground.data.drawing import as_lines
+from playground.data.handwriting import Picture
+from playground.errors import InputError
+from playground.reader.reading import Drawing
+from playground.storage import FORMAT, check_format, read_bytes, write_atomically
+
+_MAX_BYTES = 10_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    label: str
+    drawing: Drawing
+    path: Path
+
+
+class PersonalSet:
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder or platformdirs.user_data_path("playground", appauthor=False) / "drawings"
+
+    def add(self, drawing: Drawing, label: str) -> Example:
+        if isinstance(drawing, Picture):
+            content = {"page": drawing.page.tolist(), "mark": drawing.mark.tolist()}
+        else:
+            content = {"strokes": [line.tolist() for line in as_lines(drawing)]}
+        fields = {"format": FORMAT, "label": label, **content}
+        example = _example(fields, self.folder / f"{time.time_ns()}-{uuid.uuid4().hex[:8]}.json")
+        with suppress(OSError):  # writing fails next, and says why
+            self.folder.mkdir(parents=True, exist_ok=True)
+        write_atomically(example.path, json.dumps(fields, separators=(",", ":")).encode())
+        return example
+
+    def remove(self, example: Example) -> None:
+        try:
+            example.path.unlink(missing_ok=True)
+        except OSError as error:
+            raise InputError(f"Could not delete {example.path}: {error.strerror}.") from error
+
+    def load(self) -> tuple[list[Example], list[str]]:
+        """The examples, oldest first, and a message for each file that could not be read. Those are left alone."""
+        examples, faults = [], []
+        for path in sorted(self.folder.glob("*.json")):
+            try:
+                examples.append(_example(json.loads(read_bytes(path, _MAX_BYTES)), path))
+            except InputError as error:
+                if path.exists():  # else another window has just removed it
+                    faults.append(f"{path.name}: {error}")
+            except (ValueError, TypeError, LookupError, OverflowError):
+                faults.append(f"{path.name} is damaged.")
+        return examples, faults
+
+
+def _example(fields: dict[str, Any], path: Path) -> Example:
+    check_format(fields["format"])
+    if "strokes" in fields:
+        return Example(str(fields["label"]), as_lines(fields["strokes"]), path)
+    page, mark = (np.array(fields[key], np.uint8) for key in ("page", "mark"))
+    if page.ndim != 2 or mark.ndim != 2 or not mark.any():
+        raise InputError("The drawing is empty.")
+    return Example(str(fields["label"]), Picture(page, mark), path)
