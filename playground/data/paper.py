@@ -49,7 +49,7 @@ def _ink(page: np.ndarray) -> tuple[bool, np.ndarray]:
     """Whether the ink is darker than the paper, and how far each pixel is from the paper around it."""
     border = np.concatenate([page[[0, -1]].ravel(), page[:, [0, -1]].ravel()])
     tone = np.median(border)
-    plain, large = np.mean(abs(border - tone) <= 1) > 0.5, max(page.shape) > _SMALL
+    plain, large = np.mean(abs(border - tone) <= 3) > 0.5, max(page.shape) > _SMALL
     if large and not plain:
         page = ndimage.gaussian_filter(page, 0.7)
 
@@ -66,27 +66,37 @@ def _ink(page: np.ndarray) -> tuple[bool, np.ndarray]:
         return ink
 
     widest = _WIDEST_STROKE * max(page.shape)
-    blanks = {dark: paper(dark, widest) for dark in (True, False)}
-    is_dark = min(blanks, key=lambda dark: _roughness(blanks[dark], tone if plain else None))
-    ink = contrast(is_dark, blanks[is_dark])
+    if plain or not large:  # wiping out the right one leaves a smooth page
+        is_dark = _roughness(paper(True, widest), tone) < _roughness(paper(False, widest), tone)
+    else:
+        is_dark = _has_dark_lines(page)
+    ink = contrast(is_dark, paper(is_dark, widest))
     if large and not plain:  # knowing the pen, we can follow narrower shadows too
         widest = min(widest, 5 * stroke_width(ink > ink.max() / 2) + widest / 10)
         ink = contrast(is_dark, paper(is_dark, widest))
     if not plain or np.median(ink) < _FAINTEST:
         low, middle = np.quantile(ink, [0.1, 0.4])
         ink = (ink - middle - 2.5 * (middle - low)).clip(0)  # the grain
-    return is_dark, _without_rules(ink, 2 if plain else 1) if large else ink
+    return is_dark, _without_rules(ink) if large else ink
 
 
-def _roughness(blank: np.ndarray, surround: float | None) -> float:
-    blank = blank if surround is None else np.pad(blank, 1, constant_values=surround)
+def _roughness(blank: np.ndarray, surround: float) -> float:
+    blank = np.pad(blank, 1, constant_values=surround)
     return float(sum(abs(np.diff(blank, axis=axis)).sum() for axis in (0, 1)))
 
 
-def _without_rules(ink: np.ndarray, fewest: int) -> np.ndarray:
-    """Rules are straight lines that cross the whole picture. In a tightly cropped sketch, a lone one is a stroke."""
+def _has_dark_lines(page: np.ndarray) -> bool:
+    """A median follows the edges of shadows, but not lines. In doubt, a photograph is of dark ink."""
+    small = page[:: 1 + max(page.shape) // 110, :: 1 + max(page.shape) // 110]
+    lines = small - ndimage.median_filter(small, 15, mode="nearest")
+    excess = (abs(lines) - 5 * np.median(abs(lines)) - 2).clip(0, 30)
+    return bool(2 * excess[lines < 0].sum() >= excess[lines > 0].sum())
+
+
+def _without_rules(ink: np.ndarray) -> np.ndarray:
+    """Rules are straight lines across the whole picture. So are a tightly cropped character's strokes, but bolder."""
     spread = ndimage.maximum_filter(ink, 3)
-    rules, found = np.zeros_like(ink), 0
+    rules = np.zeros_like(ink)
     for view, out in ((spread, rules), (spread.T, rules.T)):
         height, width = view.shape
         # For each slope and each height at the middle, look at some places along that line.
@@ -100,12 +110,11 @@ def _without_rules(ink: np.ndarray, fewest: int) -> np.ndarray:
         counts = inside.sum(axis=2, keepdims=True)
         weakest, usual = (np.take_along_axis(samples, rank, 2)[..., 0] for rank in (counts // 8, counts // 2))
         lines = (counts[..., 0] >= 12) & (weakest > np.maximum(0.35 * usual, 2))
-        found += ndimage.label(lines.any(axis=0))[1]
+        if 2 * width < height or ndimage.label(lines.any(axis=0))[1] < 4:
+            lines &= usual < 0.6 * ink.max()
         slope, middle = np.nonzero(lines)
         ys = (middles[middle] + drops[slope, 0]).clip(0, height - 1)
         np.maximum.at(out, (ys, xs), usual[lines][:, None].astype(out.dtype))
-    if found < fewest:
-        return ink
     rules = ndimage.maximum_filter(rules, 3)
     left: np.ndarray = np.where(ink > 1.4 * rules, ink, 0)
     mended = np.minimum(ndimage.grey_closing(left, 9), ink)  # where a stroke crosses a rule
