@@ -14,6 +14,7 @@ MOST_ROWS = 800
 @dataclass(frozen=True, eq=False)
 class ShownRows:
     inputs: NDArray[Any]
+    plain: NDArray[Any]  # as `Part.plain`
     targets: NDArray[np.float32]
     held_back: NDArray[np.bool_]  # a validation row
     total: int  # of which these are a sample
@@ -25,6 +26,7 @@ def shown_rows(dataset: Dataset) -> ShownRows:
     every = -(-total // MOST_ROWS)
     return ShownRows(
         np.concatenate([part.inputs[::every] for part in parts]),
+        np.concatenate([part.plain[::every] for part in parts]),
         np.concatenate([part.targets[::every] for part in parts]),
         np.concatenate([np.full(len(part.targets[::every]), part is not dataset.train) for part in parts]),
         total,

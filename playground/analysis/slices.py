@@ -26,7 +26,7 @@ class Slice:
         inputs = np.tile(self.others, (places[0].size, 1))
         for axis, raw in zip(self.axes, places, strict=True):
             inputs[:, axis.index] = axis.encode(raw).ravel()
-        answers: NDArray[np.floating] = model.answers(inputs)
+        answers: NDArray[np.floating] = model.answers(model.encoding.expand(inputs))
         return answers.reshape(places[0].shape + answers.shape[1:])
 
 
@@ -34,9 +34,9 @@ def slice_along(axes: tuple[Axis, ...], encoding: Encoding, rows: ShownRows | No
     """It covers the rows. With none, it covers what the encoding remembers of them."""
     if rows:
         share = 0.2 if len(rows.targets) <= 20 else 0.08
-        limits = tuple(padded_range(axis.decode(rows.inputs[:, axis.index]), share) for axis in axes)
-        return Slice(axes, limits, rows.inputs[~rows.held_back].mean(axis=0, dtype=np.float64).astype(np.float32))
-    others = np.zeros(encoding.input_shape, np.float32)
+        limits = tuple(padded_range(axis.decode(rows.plain[:, axis.index]), share) for axis in axes)
+        return Slice(axes, limits, rows.plain[~rows.held_back].mean(axis=0, dtype=np.float64).astype(np.float32))
+    others = np.zeros(encoding.plain_width, np.float32)
     for feature, span in encoding.spans():
         others[span] = feature.scaling.encode(feature.median) if isinstance(feature, Number) else 1 / feature.width
     limits = tuple(padded_range(axis.decode(others[axis.index] + np.array([-2.5, 2.5])), 0) for axis in axes)
@@ -47,7 +47,7 @@ def telling_pair(encoding: Encoding, rows: ShownRows | None) -> tuple[int, int]:
     """The places, among the encoding's axes, of the two whose values differ most between classes."""
     if rows is None:
         return 0, 1
-    values = rows.inputs[:, [axis.index for axis in encoding.axes]].astype(np.float64)
+    values = rows.plain[:, [axis.index for axis in encoding.axes]].astype(np.float64)
     groups = [values[rows.targets == target] for target in np.unique(rows.targets)]
     within = sum(len(group) * group.var(axis=0) for group in groups)
     first, second = sorted(np.argsort((within + 1e-12) / (values.var(axis=0) + 1e-12 / len(values)), kind="stable")[:2])

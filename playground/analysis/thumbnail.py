@@ -34,7 +34,7 @@ def thumbnail_of(experiment: Experiment, picture: int = 0, trained: bool = False
     chosen = telling_pair(encoding, rows) if encoding.classes and len(axes) > 1 else (len(axes) // 2,)
     cut = slice_along(tuple(axes[place] for place in chosen), encoding, rows)
     places = [
-        np.interp(axis.decode(rows.inputs[:, axis.index]), limits, (0, 1))
+        np.interp(axis.decode(rows.plain[:, axis.index]), limits, (0, 1))
         for axis, limits in zip(cut.axes, cut.limits, strict=True)
     ]
     if len(places) == 1:

@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from playground.data.plane import PLANES
 from playground.experiment import Data, Experiment
 from playground.storage import ASSETS
 
@@ -12,7 +13,7 @@ from playground.storage import ASSETS
 class BuiltIn:
     title: str
     description: str
-    file: str  # in the assets
+    file: str = ""  # in the assets; a generated set has none
     target: str | None = None
     categories: tuple[str, ...] = ()  # columns whose numbers are codes
     teaching: bool = False  # so small that every row trains, and used in its own units
@@ -25,11 +26,14 @@ class BuiltIn:
         if data.target is None and self.target not in (*data.use, *data.ignore):
             data = data.replace(target=self.target)
         if self.teaching:
-            data = data.replace(validation=0, test=0, scale="none" if data.scale == "auto" else data.scale)
+            data = data.replace(validation=0, test=0)
+        if data.scale == "auto" and (self.teaching or not self.file):
+            data = data.replace(scale="none")
         return data
 
 
 BUILT_IN = {
+    **{name: BuiltIn(plane.title, plane.description, offered=False) for name, plane in PLANES.items()},
     "xor": BuiltIn("XOR", "Four points that no straight line can separate.", "teaching/xor.csv", teaching=True),
     "eleven-points": BuiltIn(
         "Eleven points",

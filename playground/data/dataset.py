@@ -1,15 +1,16 @@
 """Data that is ready to train on: encoded, and split in three."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.data.column import Indices
+from playground.data.column import Column, Indices
 from playground.data.encoding import Encoding, Inputs
 from playground.errors import InputError
 from playground.experiment import Data, Task
+from playground.experiment.data import Term
 
 Progress = Callable[[float], None]  # told the share done; it may raise to cancel
 Split = tuple[Indices, Indices, Indices]  # training, validation and test rows
@@ -44,6 +45,17 @@ class Note:
 class Part:
     inputs: Inputs  # a row each: encoded float32, or uint8 pixels by height, width and channel
     targets: NDArray[np.float32]  # the class's index, or the scaled target
+    origins: Indices | None = None  # where each row is in the source, unless they are its first rows
+    origin_inputs: Inputs | None = None  # where the inputs are terms, what they were made from
+
+    @property
+    def plain(self) -> Inputs:
+        """The encoded features, before any terms were made from them. An `Axis` points into these."""
+        return self.inputs if self.origin_inputs is None else self.origin_inputs
+
+    @property
+    def rows(self) -> Indices:
+        return np.arange(len(self)) if self.origins is None else self.origins
 
     def __len__(self) -> int:
         return len(self.targets)
@@ -60,6 +72,11 @@ class Dataset:
     validation: Part | None = None
     test: Part | None = None
     notes: tuple[Note, ...] = ()
+    columns: tuple[Column, ...] = ()  # as the source has them, used or not; of pictures, only the target
+
+    @property
+    def target(self) -> Column:
+        return next(column for column in self.columns if column.name == self.encoding.target_name)
 
     @property
     def task(self) -> Task:
@@ -73,10 +90,14 @@ class Dataset:
         return float(np.sqrt(np.mean(errors**2))) * self.encoding.target_spread
 
 
-def split_rows(strata: Indices, data: Data) -> Split:
-    """Deal out shuffled rows so that each part has its share of every stratum, and training has a row of each."""
+def check_shares(data: Data) -> None:
     if data.validation + data.test >= 1:
         raise InputError("The validation and test shares leave no rows to train on. Make them add up to less than 1.")
+
+
+def split_rows(strata: Indices, data: Data) -> Split:
+    """Deal out shuffled rows so that each part has its share of every stratum, and training has a row of each."""
+    check_shares(data)
     if not data.validation and not data.test:
         return np.arange(len(strata)), np.empty(0, np.intp), np.empty(0, np.intp)
     random = np.random.RandomState(data.split_seed)  # unlike a Generator, it gives the same numbers in every NumPy
@@ -92,8 +113,25 @@ def split_rows(strata: Indices, data: Data) -> Split:
 
 
 def parts_of(inputs: Inputs, targets: NDArray[np.generic], split: Split) -> tuple[Part, Part | None, Part | None]:
-    train, validation, test = (Part(inputs.take(rows, axis=0), targets[rows].astype(np.float32)) for rows in split)
+    train, validation, test = (
+        Part(inputs.take(rows, axis=0), targets[rows].astype(np.float32), rows) for rows in split
+    )
     return train, validation or None, test or None
+
+
+def with_terms(dataset: Dataset, terms: tuple[Term, ...]) -> Dataset:
+    if not terms:
+        return dataset
+    if unusable := [term for term in terms if term not in dataset.encoding.possible_terms]:
+        needs = "two numbers" if dataset.encoding.possible_terms else "one or two numbers and no other input"
+        raise InputError(f'The feature "{unusable[0]}" needs data with {needs}, which {dataset.title} is not.')
+    encoding = dataset.encoding.replace(terms=terms)
+
+    def expanded(part: Part) -> Part:
+        return replace(part, inputs=encoding.expand(part.inputs), origin_inputs=part.inputs)
+
+    validation, test = (part and expanded(part) for part in (dataset.validation, dataset.test))
+    return replace(dataset, encoding=encoding, train=expanded(dataset.train), validation=validation, test=test)
 
 
 def _quotas(counts: Indices, share: float, most: Indices) -> Indices:

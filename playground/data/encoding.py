@@ -8,13 +8,14 @@ from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from playground.data.cells import MISSING, any_quantity, number_text
 from playground.data.column import Column, Floats, Indices, blocks, label_key, on_all_cores, transposed
+from playground.data.terms import RECIPES, terms_for, worked_out
 from playground.errors import InputError
 from playground.experiment import Shape, Value, shape_text
-from playground.experiment.data import Scale
+from playground.experiment.data import Scale, Term
 
 Inputs = NDArray[np.float32] | NDArray[np.uint8]
 
@@ -111,7 +112,7 @@ class Axis:
     """A numeric feature, to plot along."""
 
     name: str
-    index: int  # its column in the inputs
+    index: int  # its column in the plain inputs
     scaling: Scaling
 
     def encode(self, raw: ArrayLike) -> Floats:
@@ -123,6 +124,7 @@ class Axis:
 
 class Encoding(Value):
     features: tuple[Annotated[Feature, Field(discriminator="type")], ...] = ()
+    terms: tuple[Term, ...] = ()  # if any, the inputs are these, made from the plain inputs that the features give
     image_shape: tuple[int, int, int] | None = None  # height, width, channels
     centred_ink: bool = False  # the pictures were fitted and centred as MNIST's were, so new ones must be
     pixel_columns: tuple[str, ...] = ()  # where the pictures came as a table
@@ -131,13 +133,35 @@ class Encoding(Value):
     classes: tuple[str, ...] = ()  # empty for regression
     target_scaling: Scaling = Scaling()
 
+    @model_validator(mode="after")
+    def _check_terms(self) -> Self:
+        if self.terms and not set(self.terms) <= set(self.possible_terms):
+            raise ValueError("its terms cannot be made from its features.")
+        return self
+
     @property
     def is_image(self) -> bool:
         return self.image_shape is not None
 
     @property
     def input_shape(self) -> Shape:
-        return self.image_shape or (sum(feature.width for feature in self.features),)
+        return self.image_shape or (len(self.terms) or self.plain_width,)
+
+    @property
+    def plain_width(self) -> int:
+        return sum(feature.width for feature in self.features)
+
+    @property
+    def possible_terms(self) -> list[Term]:
+        return terms_for(len(self.features)) if all(isinstance(f, Number) for f in self.features) else []
+
+    @property
+    def term_names(self) -> list[str]:
+        return [RECIPES[term].label([feature.name for feature in self.features]) for term in self.terms]
+
+    def expand(self, plain: Any) -> NDArray[np.float32]:
+        """The network's inputs, from plain ones."""
+        return worked_out(self.terms, plain) if self.terms else plain
 
     @property
     def target_spread(self) -> float:
@@ -148,7 +172,7 @@ class Encoding(Value):
         return tuple(Axis(f.name, span.start, f.scaling) for f, span in self.spans() if isinstance(f, Number))
 
     def spans(self) -> list[tuple[Feature, slice]]:
-        """Each feature, with the inputs that it takes."""
+        """Each feature, with the plain inputs that it takes."""
         ends = np.cumsum([feature.width for feature in self.features]).tolist()
         return [(feature, slice(end - feature.width, end)) for feature, end in zip(self.features, ends, strict=True)]
 
@@ -167,10 +191,10 @@ class Encoding(Value):
 
     def encode_columns(self, columns: Sequence[Column]) -> NDArray[np.float32]:
         """Inputs from a column for each feature."""
-        planes = np.zeros((*self.input_shape, len(columns[0])), np.float32)  # quick to fill a column at a time
+        planes = np.zeros((self.plain_width, len(columns[0])), np.float32)  # quick to fill a column at a time
         jobs = [(f, column, planes[span].T) for (f, span), column in zip(self.spans(), columns, strict=True)]
         on_all_cores(lambda job: job[0].write(*job[1:]), jobs, planes.size)
-        return transposed(planes)
+        return self.expand(transposed(planes))
 
     def places_by_name(self, names: Sequence[str]) -> list[int]:
         """Where each feature is among these columns."""

@@ -8,7 +8,18 @@ from numpy.typing import NDArray
 from playground.data.albums import TEST, TRAIN, VALIDATION, Album
 from playground.data.checks import check
 from playground.data.column import Floats, Indices, on_all_cores
-from playground.data.dataset import Dataset, Note, Part, Progress, Split, parts_of, split_rows, stage, unwatched
+from playground.data.dataset import (
+    Dataset,
+    Note,
+    Part,
+    Progress,
+    Split,
+    parts_of,
+    split_rows,
+    stage,
+    unwatched,
+    with_terms,
+)
 from playground.data.encoding import Category, Encoding, Feature, Inputs, Number, Scaling
 from playground.data.handwriting import is_centred_ink
 from playground.data.penmanship import generated_note, generated_rows
@@ -36,7 +47,7 @@ def load_dataset(data: Data, progress: Progress | None = None) -> Dataset:
         else _prepared(preview, stage(progress, 0.8, 1))
     )
     progress(1.0)
-    return dataset
+    return with_terms(dataset, data.features)
 
 
 def load_folds(data: Data, folds: int) -> list[Dataset]:
@@ -49,7 +60,7 @@ def load_folds(data: Data, folds: int) -> list[Dataset]:
     if not 2 <= folds <= most:
         raise InputError(f"{whole.title} can be cut into 2 to {most} folds, not {folds}.")
     preview = read_preview(data)
-    return [_prepared(preview, unwatched, (fold, folds)) for fold in range(folds)]
+    return [with_terms(_prepared(preview, unwatched, (fold, folds)), data.features) for fold in range(folds)]
 
 
 def _mnist(preview: Preview, album: Album) -> Dataset:
@@ -57,7 +68,9 @@ def _mnist(preview: Preview, album: Album) -> Dataset:
     encoding = Encoding(
         image_shape=preview.image_shape, centred_ink=True, target_name="digit", classes=tuple("0123456789")
     )
-    train, validation, test = (Part(inputs[rows], targets[rows]) for rows in _MNIST_PARTS)
+    train, validation, test = (
+        Part(inputs[rows], targets[rows], np.arange(len(targets))[rows]) for rows in _MNIST_PARTS
+    )
     if not (count := preview.data.generated):
         return Dataset(preview.title, encoding, train, validation, test)
     return Dataset(preview.title, encoding, train + generated_rows(count), validation, test, (generated_note(count),))
@@ -68,11 +81,18 @@ def _prepared(preview: Preview, progress: Progress, fold: tuple[int, int] | None
     classes = preview.classes
     rows = np.flatnonzero(target.labels.codes >= 0 if classes else ~np.isnan(target.numbers))
     usual = Data(source=data.source)
-    if len(rows) < FEWEST_TO_SPLIT and (data.validation, data.test) == (usual.validation, usual.test):
+    if (
+        preview.parts is None
+        and len(rows) < FEWEST_TO_SPLIT
+        and (data.validation, data.test) == (usual.validation, usual.test)
+    ):
         data = data.replace(validation=0, test=0)
         notes.append(Note("no split", f"With fewer than {FEWEST_TO_SPLIT} rows, none is held back: all of them train."))
     strata = target.labels.codes[rows] if classes else _bands(target.numbers[rows])
-    split = _split(rows, strata, album.parts[rows] if album else None, data)
+    if preview.parts is None:
+        split = _split(rows, strata, album.parts[rows] if album else None, data)
+    else:
+        split = rows[preview.parts == TRAIN], rows[preview.parts == VALIDATION], rows[preview.parts == TEST]
     if fold:
         pool = np.concatenate(split[:2])
         pool = pool[np.argsort(strata[rows.searchsorted(pool)], kind="stable")]  # so each fold gets its share of each
@@ -100,12 +120,15 @@ def _prepared(preview: Preview, progress: Progress, fold: tuple[int, int] | None
         inputs = encoding.encode_columns([profile.column for profile in preview.features])
     progress(0.8)
     targets = target.labels.codes if classes else scaling.encode(target.numbers)
-    dataset = Dataset(preview.title, encoding, *parts_of(inputs, targets, split))
-    return replace(dataset, notes=(*notes, *check(dataset)))
+    columns = (target,) if album else tuple(profile.column for profile in preview.columns)
+    dataset = Dataset(preview.title, encoding, *parts_of(inputs, targets, split), columns=columns)
+    return replace(dataset, notes=(*notes, *(check(dataset) if preview.parts is None else ())))
 
 
 def _bands(targets: Floats) -> Indices:
     """Up to ten bands of the target, from low to high, for the split to share out as it does classes."""
+    if len(targets) < 20:
+        return np.zeros(len(targets), np.intp)
     bands = min(10, 1 + len(targets) // 20)
     edges = np.quantile(targets[:: 1 + len(targets) // 10_000], np.arange(1, bands) / bands, method="lower")
     return edges.searchsorted(targets)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from playground.data.albums import TRAIN, Album, chosen_shape, is_album, read_album
 from playground.data.built_in import BUILT_IN, path_of
@@ -13,6 +14,7 @@ from playground.data.column import Column
 from playground.data.dataset import Note, Progress, counted, stage, unwatched
 from playground.data.encoding import listed
 from playground.data.pictures import is_picture, pixels_of, resized, square_shape
+from playground.data.plane import PLANES, points_of
 from playground.data.roles import (
     MAX_CLASSES,
     Profile,
@@ -41,6 +43,7 @@ class Preview:
     notes: tuple[Note, ...]
     table: Table | None = None
     album: Album | None = None  # the pictures, at the chosen size
+    parts: NDArray[np.int8] | None = None  # of a generated set, where each row has its own
 
     @property
     def rows(self) -> int:
@@ -62,7 +65,7 @@ class Preview:
     def settings(self) -> tuple[str, ...]:
         """The fields of `Data` that change how this source is read."""
         if self.data.source in BUILT_IN:
-            return () if self.album else ("task",)
+            return () if self.album or self.data.source in PLANES else ("task",)
         return (*(_TABLE_SETTINGS if self.table else ()), *(_IMAGE_SETTINGS if self.album else ()))
 
     @property
@@ -74,6 +77,8 @@ class Preview:
             return "No column is left to learn from. " + (
                 f"Ignored: {listed(ignored)}." if ignored else "The table has only one."
             )
+        if self.parts is not None:
+            return None  # even with no points: they can be painted
         if self.task == "regression":
             if self.target.type != "number" and len(target.strays):
                 return f"{name} holds {listed([target.text(target.strays[0])])}, so it cannot be predicted as a number."
@@ -98,6 +103,8 @@ def read_preview(data: Data, progress: Progress | None = None) -> Preview:
         data, title = built_in.completed(data), built_in.title
     elif not path.suffix and not path.exists():
         raise InputError(f'There is no file or data set "{data.source}". The built-in sets are {", ".join(BUILT_IN)}.')
+    if data.source in PLANES:
+        return _plane_preview(title, data)
     if is_picture(path) and not path.is_dir():
         raise InputError(f"{path.name} is one picture. To train, open a folder that has a subfolder for each class.")
     if not is_album(path):
@@ -105,6 +112,17 @@ def read_preview(data: Data, progress: Progress | None = None) -> Preview:
     album = read_album(path, data, progress)
     target = Profile(album.labels, "category", "target")
     return Preview(title, data, (target,), target, "classification", (*album.notes, *_merged(target)), album=album)
+
+
+def _plane_preview(title: str, data: Data) -> Preview:
+    points, classes = points_of(data), PLANES[data.source].has_classes
+    target = Profile(points.columns[-1], "category" if classes else "number", "target")
+    profiles = (*(Profile(column, "number") for column in points.columns[:-1]), target)
+    table = Table(points.columns, range(1, len(points.parts) + 1), has_header=True, unnamed=frozenset())
+    message = f"Left out {counted(points.left_out, 'painted point')}, beyond the first {data.classes} classes."
+    notes = (Note("dropped rows", message),) if points.left_out else ()
+    task: Literal["classification", "regression"] = "classification" if classes else "regression"
+    return Preview(title, data, profiles, target, task, notes, table, parts=points.parts)
 
 
 def _table_preview(title: str, data: Data, table: Table, progress: Progress) -> Preview:

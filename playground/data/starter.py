@@ -4,12 +4,16 @@ import math
 
 from playground.data.dataset import Dataset
 from playground.data.loading import FEWEST_TO_SPLIT
+from playground.data.plane import PLANES
 from playground.experiment import Conv, Data, Dense, Dropout, Experiment, Layer, MaxPool, Training
 
 
 def starter_experiment(data: Data, dataset: Dataset) -> Experiment:
     if dataset.encoding.is_image:
         layers, training = _for_pictures(dataset)
+    elif data.source in PLANES:  # small enough to see every neuron, and large enough for the spirals
+        layers = [Dense(units=8, activation="tanh"), Dense(units=8, activation="tanh")]
+        training = Training(learning_rate=0.01, batch_size=32, epochs=500)
     elif dataset.test or len(dataset.train) >= FEWEST_TO_SPLIT:
         layers, training = _for_table(dataset)
     else:  # a handful of rows, to be fitted exactly

@@ -1,6 +1,8 @@
 """Which data an experiment uses, and how it is prepared."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import BeforeValidator, Field
 
 from playground.experiment.settings import Setting, Text, Value
 from playground.experiment.training import MAX_SEED
@@ -8,7 +10,38 @@ from playground.experiment.training import MAX_SEED
 Role = Literal["feature", "target", "ignored"]
 Scale = Literal["auto", "z-score", "min-max", "none"]
 
+Term = Literal["x1", "x2", "x1^2", "x2^2", "x1*x2", "sin(x1)", "sin(x2)"]
+Point = tuple[float | str, ...]  # a row of a generated set, such as (1.5, -2.0, "A")
+
 MAX_IMAGE_SIZE = 256
+MAX_SAMPLES = 10_000
+MAX_PAINTED = 5000
+FARTHEST_POINT = 1_000_000
+CLASS_NAMES = tuple("ABCDEF")
+
+_TYPED_TERMS = str.maketrans("₁₂²", "122", " _^*×·()")
+
+
+def _terms(typed: Any) -> tuple[Term, ...]:
+    """In one order and spelling, however they were typed: "X1 × X2" and "x1x2" are "x1*x2"."""
+    known = {term.translate(_TYPED_TERMS): term for term in get_args(Term)}
+    keys = set()
+    for word in typed if isinstance(typed, list | tuple) else [typed]:
+        if (key := str(word).lower().translate(_TYPED_TERMS)) not in known:
+            raise ValueError(f'"{word}" is not a feature. The features are {", ".join(known.values())}.')
+        keys.add(key)
+    return tuple(term for key, term in known.items() if key in keys)
+
+
+def _point(typed: Any) -> Point:
+    if isinstance(typed, list | tuple) and len(typed) in (2, 3):
+        numbers = typed[:2] if len(typed) == 3 and typed[2] in CLASS_NAMES else typed
+        if all(type(number) in (int, float) and abs(number) <= FARTHEST_POINT for number in numbers):
+            return (*map(float, numbers), *typed[len(numbers) :])
+    raise ValueError(
+        f'a point is [x1, x2, class] with a class from "A" to "F", or [x1, x2, y], or [x1, y], with numbers of at '
+        f"most {FARTHEST_POINT:,}."
+    )
 
 
 class Data(Value):
@@ -31,6 +64,21 @@ class Data(Value):
             "Generated rows", "Pen-drawn digits and scribbles to add to MNIST's training rows.", 0, 200_000, rare=True
         ),
     ] = 0
+
+    # The inputs to make from a set of one or two numbers. With none listed, they are the numbers themselves.
+    features: Annotated[tuple[Term, ...], BeforeValidator(_terms)] = ()
+
+    # The generated sets. `Plane.settings` names those that matter for a given one.
+    noise: Annotated[float, Setting("Noise", "How far the points are scattered from their pattern.", 0, 1)] = 0.1
+    samples: Annotated[int, Setting("Samples", "How many points to generate.", 10, MAX_SAMPLES)] = 500
+    classes: Annotated[int, Setting("Classes", "How many kinds of point there are.", 2, len(CLASS_NAMES))] = 2
+    sample_seed: Annotated[
+        int, Setting("Sample seed", "Fixes where the generated points fall.", 0, MAX_SEED, rare=True)
+    ] = 0
+    painted: Annotated[tuple[Annotated[Point, BeforeValidator(_point)], ...], Field(max_length=MAX_PAINTED)] = ()
+    erased: Annotated[  # generated points, by their numbers from 0
+        tuple[Annotated[int, Field(ge=0, lt=MAX_SAMPLES)], ...], Field(max_length=MAX_SAMPLES)
+    ] = ()
 
     # How a file is read. `Preview.settings` names those that matter for a given source.
     task: Annotated[

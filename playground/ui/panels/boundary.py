@@ -101,7 +101,7 @@ class BoundaryView(RowsView):
         self.plot.set_limits(*plane.limits)
         self.dots.setVisible(rows is not None)
         if rows:
-            x, y = (axis.decode(rows.inputs[:, axis.index]) for axis in plane.axes)
+            x, y = (axis.decode(rows.plain[:, axis.index]) for axis in plane.axes)
             self.dots.display(x, y, rows.held_back, rows.targets)
         self.legend.display(class_keys(encoding) + self.held_back_keys("muted"))
         self._draw_regions(None)

@@ -25,7 +25,7 @@ class ConfidenceView(RowsView):
             self.hint("This view needs the model's data.")
             return
         truth, axis = rows.targets.astype(int), next(iter(encoding.axes), None)
-        x = axis.decode(rows.inputs[:, axis.index]) if axis else truth.argsort(kind="stable").argsort() + 1.0
+        x = axis.decode(rows.plain[:, axis.index]) if axis else truth.argsort(kind="stable").argsort() + 1.0
         self.plot.name_axes(axis.name if axis else "Rows, sorted by class", "Probability of the true class")
         self.plot.set_limits(padded_range(x, 0.04), (-4, 104))
         self.legend.display(class_keys(encoding) + self.held_back_keys("muted"))

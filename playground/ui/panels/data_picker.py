@@ -33,9 +33,9 @@ def sketch(name: str) -> Floats:
     dataset = load_dataset(Data(source=name))
     encoding, rows = dataset.encoding, shown_rows(dataset)
     if encoding.classes:
-        x, y = (rows.inputs[:, encoding.axes[place].index] for place in telling_pair(encoding, rows))
+        x, y = (rows.plain[:, encoding.axes[place].index] for place in telling_pair(encoding, rows))
     else:
-        x, y = rows.inputs[:, encoding.axes[len(encoding.axes) // 2].index], rows.targets
+        x, y = rows.plain[:, encoding.axes[len(encoding.axes) // 2].index], rows.targets
     places = [np.interp(values, padded_range(values, 0.2 if len(values) < 5 else 0.05), (0, 1)) for values in (x, y)]
     return np.column_stack([*places, rows.targets if encoding.classes else np.full(len(x), -1)])[:: len(x) // 50 + 1]
 

@@ -72,7 +72,7 @@ class FitView(RowsView):
         self.plot.set_limits(along.limits[0], heights)
         self.dots.setVisible(rows is not None)
         if rows:
-            x = axis.decode(rows.inputs[:, axis.index])
+            x = axis.decode(rows.plain[:, axis.index])
             self.dots.display(x, encoding.decode_targets(rows.targets), rows.held_back, None)
 
         def place(predicted: NDArray[np.floating]) -> None:
