@@ -13,6 +13,10 @@ from playground.errors import InputError
 Result = TypeVar("Result")
 
 
+class Unwanted(Exception):
+    """Ends a job that has been cancelled, or is under way when the window closes."""
+
+
 def reraise(error: Exception) -> None:
     raise error
 
@@ -79,6 +83,12 @@ class Background(QObject):
             self._waiting.pop(key, None)
             for job in self._started:
                 job.wanted &= job.key != key
+
+    def check(self, share: float = 0) -> None:
+        """For a job to call now and then, as it would to report progress. It stops one that is no longer wanted."""
+        with self._changed:
+            if self.closed or not self._started[-1].wanted:
+                raise Unwanted
 
     def close(self) -> None:
         with self._changed:

@@ -1,5 +1,6 @@
 """Opening and saving, with recent files and a question before unsaved work is lost."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -9,23 +10,31 @@ from PySide6.QtCore import QObject, QSettings, Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from playground import model as models
+from playground.data import pictures
+from playground.data.built_in import path_of
 from playground.errors import InputError
 from playground.experiment import Experiment
 from playground.files import presets
+from playground.files.handout import write_with_data
 from playground.ui.background import explaining
-from playground.ui.documents import Document, read_document
+from playground.ui.documents import Document, Mendable, read_document
 from playground.ui.history import RunSlot
 from playground.ui.toast import Toast
 from playground.ui.workspace import Workspace
 
 MOST_RECENT = 8
 MOST_PRESETS = 50
-TABLES = "*.csv *.tsv *.txt *.data *.xlsx *.xls *.ods"
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+TABLES = " ".join(f"*{suffix}" for suffix in (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".gz", *WORKBOOKS))
+DATA = f"{TABLES} *ubyte *.idx"
+PICTURES = " ".join(f"*{suffix}" for suffix in pictures.SUFFIXES)
+ANY = "All files (*)"
 Then = Callable[[], object]
 
 
 class Filing(QObject):
     saved = Signal()
+    needs_mending = Signal()  # data has been opened that cannot be loaded as it stands
 
     def __init__(self, window: QWidget, workspace: Workspace, settings: QSettings, toast: Toast) -> None:
         super().__init__(window)
@@ -33,6 +42,7 @@ class Filing(QObject):
         self._kept = _recipes(workspace.experiment)  # those that a file, a lesson or a click can give again
         self._saves = 0  # under way
         self._after_saves: Then | None = None
+        self._folder: Path | None = None  # where a view was saved, if no file has been used since
         workspace.shown.connect(self._note_shown)
 
     @property
@@ -55,6 +65,7 @@ class Filing(QObject):
         return [str(path) for path in paths] if isinstance(paths, list) else []
 
     def remember(self, path: Path) -> None:
+        self._folder = None
         lists = {"recent": MOST_RECENT} | ({"presets": MOST_PRESETS} if path.suffix.lower() == presets.SUFFIX else {})
         for key, most in lists.items() if path.exists() else ():
             newest_first = dict.fromkeys([str(path.resolve()), *self._listed(key)])
@@ -68,8 +79,17 @@ class Filing(QObject):
             if Path(target).is_absolute():
                 self.remember(Path(target))
 
-        reader = partial(read_document, target)
-        self._workspace.read(reader, lambda document: self.after_asking(partial(show, document)), self._toast.warn)
+        def show_to_mend(document: Document) -> None:
+            show(document)
+            self.needs_mending.emit()
+
+        def offer(error: Mendable) -> None:
+            self._toast.warn(str(error), partial(self.after_asking, partial(show_to_mend, error.document)))
+
+        def ask(document: Document) -> None:
+            self.after_asking(partial(show, document))
+
+        self._workspace.read(partial(read_document, target), ask, self._toast.warn, offer)
 
     def start_empty(self) -> None:
         def show() -> None:
@@ -78,11 +98,24 @@ class Filing(QObject):
         self.after_asking(show)
 
     def choose_file(self) -> None:
-        kinds = [f"Presets, models and tables (*{presets.SUFFIX} *{models.SUFFIX} {TABLES})", "All files (*)"]
+        kinds = [f"Presets, models and data (*{presets.SUFFIX} *{models.SUFFIX} {DATA})", ANY]
         self._dialog("Open", kinds, self.open).open()
 
     def choose_data(self) -> None:
-        self._dialog("Open data", [f"Tables ({TABLES})", "All files (*)"], self.open).open()
+        self._dialog("Open data", [f"Tables, workbooks and IDX files ({DATA})", ANY], self.open).open()
+
+    def choose_folder(self, chosen: Callable[[str], None] | None = None) -> None:
+        dialog = self._dialog("Open a folder of pictures", [], chosen or self.open)
+        dialog.setFileMode(QFileDialog.FileMode.Directory)
+        dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+        dialog.open()
+
+    def choose_new_rows(self, chosen: Callable[[list[str]], None], of_pictures: bool) -> None:
+        kind = f"Pictures ({PICTURES} {DATA})" if of_pictures else f"Tables and workbooks ({TABLES})"
+        dialog = self._dialog("Predict", [kind, ANY], None)
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+        dialog.filesSelected.connect(chosen)
+        dialog.open()
 
     def save_preset(self, then: Then | None = None) -> None:
         experiment = self._workspace.experiment
@@ -93,11 +126,20 @@ class Filing(QObject):
 
         self._save("preset", presets.SUFFIX, write, then)
 
-    def save_model(self, slot: RunSlot | None = None, then: Then | None = None) -> None:
-        run = slot or self._workspace.slot
+    def save_with_data(self) -> None:
+        experiment = self._workspace.experiment
 
         def write(path: Path) -> Then:
-            model, seconds = self._workspace.trainer.model(run).result()
+            write_with_data(experiment, path)
+            return lambda: self._kept.add(_recipe(experiment))
+
+        self._save("preset", presets.SUFFIX, write, None, beside=", with its table beside it")
+
+    def save_model(self, slot: RunSlot | None = None, then: Then | None = None) -> None:
+        run, past = slot or self._workspace.slot, None if slot else self._workspace.past
+
+        def write(path: Path) -> Then:
+            model, seconds = (past.model, run.saved_seconds) if past else self._workspace.trainer.model(run).result()
             if model is None:
                 raise InputError("There is no network to save yet.")
             model.save(path)
@@ -109,6 +151,18 @@ class Filing(QObject):
             return note
 
         self._save("model", models.SUFFIX, write, then)
+
+    def save_view(self, noun: str, title: str, suffix: str, write: Callable[[Path], None]) -> None:
+        """A picture or some numbers, named after the data and the view's title."""
+        data = self._workspace.experiment.data
+
+        def guarded(path: Path) -> Then:
+            if path.resolve() == path_of(data).resolve():
+                raise InputError(f"Saving the {noun} as {path.name} would replace the data. Choose another name.")
+            write(path)
+            return lambda: setattr(self, "_folder", path.parent)
+
+        self._save(noun, suffix, guarded, None, re.sub(r"\W+", "-", f" {title}".lower())[:60])
 
     def after_asking(self, proceed: Then, closing: bool = False) -> None:
         """Proceed at once if nothing would be lost. Runs that undo can reach are lost only by closing."""
@@ -159,7 +213,9 @@ class Filing(QObject):
             self._kept |= _recipes(self._workspace.experiment)
         self.saved.emit()
 
-    def _save(self, noun: str, suffix: str, write: Callable[[Path], Then], then: Then | None) -> None:
+    def _save(
+        self, noun: str, suffix: str, write: Callable[[Path], Then], then: Then | None, view: str = "", beside: str = ""
+    ) -> None:
         """Ask where, and write in the background. `write` returns what to note down once it has succeeded."""
 
         def begin(name: str) -> None:
@@ -170,8 +226,9 @@ class Filing(QObject):
         def done(path: Path, note: Then) -> None:
             self._saves -= 1
             note()
-            self.remember(path)
-            self._toast.tell(f"Saved the {noun} as {path.name}.")
+            if not view:
+                self.remember(path)
+            self._toast.tell(f"Saved the {noun} as {path.name}{beside}.")
             self.saved.emit()
             waiting, self._after_saves = self._after_saves, None
             if follow_up := then or waiting:
@@ -182,19 +239,22 @@ class Filing(QObject):
             self._after_saves = None
             self._toast.warn(message)
 
-        dialog = self._dialog(f"Save the {noun}", [f"Playground {noun}s (*{suffix})"], begin)
+        kind = f"{suffix[1:].upper()} files" if view else f"Playground {noun}s"
+        dialog = self._dialog(f"Save the {noun}", [f"{kind} (*{suffix})"], begin)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setFileMode(QFileDialog.FileMode.AnyFile)
         dialog.setDefaultSuffix(suffix)
-        dialog.selectFile(Path(self._workspace.experiment.data.source).stem + suffix)
+        dialog.selectFile(Path(self._workspace.experiment.data.source).stem + view + suffix)
         dialog.open()
 
-    def _dialog(self, title: str, kinds: list[str], chosen: Callable[[str], None]) -> QFileDialog:
-        folder = next((Path(path).parent for path in self.recent()), Path.home())
+    def _dialog(self, title: str, kinds: list[str], chosen: Callable[[str], None] | None) -> QFileDialog:
+        folder = self._folder or next((Path(path).parent for path in self.recent()), Path.home())
         dialog = QFileDialog(self._window, title, str(folder), ";;".join(kinds))
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.fileSelected.connect(chosen)
+        dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
+        if chosen:
+            dialog.fileSelected.connect(chosen)
         return dialog
 
 

@@ -1,12 +1,15 @@
 """Undo and redo, of experiments and of the runs that went with them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from playground.experiment import Experiment
+from playground.model import History as Curves
 from playground.model import Model
+from playground.run import Snapshot
 
 MAX_ENTRIES = 500
 MAX_KEPT_PARAMETERS = 10_000_000  # in runs put aside, leaving out those that are worth saving
+MAX_KEPT_TIMELINES = 2  # of the runs put aside, the latest can still be rewound
 LONG_SECONDS = 3  # of computing; a shorter run is quicker to repeat from its seed than to answer a question about
 
 
@@ -17,6 +20,8 @@ class RunSlot:
     model: Model | None = None  # as opened, or as the trainer last put it aside
     seconds: float = 0  # spent training it in this window
     saved_seconds: float = 0  # how much of that has been saved, or given up on purpose
+    moment: Snapshot | None = None  # that `model` belongs to, unless it was opened
+    left_behind: Curves | None = None  # of the run that this one branched from
 
     @property
     def worth_saving(self) -> bool:
@@ -28,6 +33,7 @@ class Entry:
     experiment: Experiment
     slot: RunSlot = field(default_factory=RunSlot)
     own_layers: bool = False  # the user chose them, so they outlast a change of data
+    wants_starter: bool = False  # its network is to be the one that suits its data, once that has loaded
 
 
 class History:
@@ -69,9 +75,11 @@ class History:
         excess = len(self._past) - MAX_ENTRIES
         self._past = [entry for age, entry in enumerate(self._past) if age >= excess or entry.slot.worth_saving]
         kept = 0
-        for slot in dict.fromkeys(entry.slot for entry in reversed(self._past)):
+        for age, slot in enumerate(dict.fromkeys(entry.slot for entry in reversed(self._past))):
+            if age >= MAX_KEPT_TIMELINES and slot.moment and slot.moment.timeline:
+                slot.moment = replace(slot.moment, timeline=())
             if slot.model and not slot.worth_saving and slot is not self.current.slot:
                 if kept > MAX_KEPT_PARAMETERS:
-                    slot.model = None
+                    slot.model = slot.moment = None
                 else:
                     kept += slot.model.blueprint.parameters

@@ -2,8 +2,8 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QBrush, QImage, QPainter, QTransform
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QBrush, QIcon, QImage, QPainter, QPixmap, QTransform
 
 
 def image_of(pixels: NDArray[np.generic]) -> QImage:
@@ -22,3 +22,10 @@ def paint_picture(painter: QPainter, picture: QImage, box: QRectF) -> None:
     brush.setTransform(QTransform(across, 0, 0, down, box.x(), box.y()))
     painter.setBrush(brush)
     painter.drawRoundedRect(box, 7, 7)
+
+
+def icon_of(picture: QImage) -> QIcon:
+    pixmap = QPixmap.fromImage(picture.scaled(90, 90, Qt.AspectRatioMode.KeepAspectRatio))
+    icon = QIcon(pixmap)
+    icon.addPixmap(pixmap, QIcon.Mode.Selected)  # or Qt would tint it
+    return icon

@@ -1,5 +1,8 @@
 """The tabs, and which panels go where in them."""
 
+from collections.abc import Callable
+
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
 from playground.ui.panels.boundary import BoundaryView
@@ -39,6 +42,21 @@ class FirstThatSuits(QStackedWidget):
         self.setCurrentWidget(self._views[kind])
 
 
+class BuiltWhenShown(QWidget):
+    """A tab that costs nothing, not even its imports, until it is first opened."""
+
+    def __init__(self, build: Callable[[], QWidget]) -> None:
+        super().__init__()
+        self._build = build
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.layout() is None:
+            content = self._build()
+            self.setLayout(column(content, margins=MARGINS))
+            restyle(content)
+            content.show()
+
+
 def train_tab(workspace: Workspace) -> QWidget:
     answers = FirstThatSuits(workspace, BoundaryView, SamplesView, FitView, ConfidenceView)
     curves = column((CostView(workspace), 1), (ScoreView(workspace), 1), gap=GAP)
@@ -50,9 +68,39 @@ def draw_tab(workspace: Workspace) -> QWidget:
     return frame(column(DrawView(workspace), margins=MARGINS))
 
 
+def evaluate_tab(workspace: Workspace) -> QWidget:
+    def build() -> QWidget:
+        from playground.ui.panels.evaluate.tab import EvaluateTab
+
+        return EvaluateTab(workspace)
+
+    return BuiltWhenShown(build)
+
+
+def predict_tab(workspace: Workspace) -> QWidget:
+    def build() -> QWidget:
+        from playground.ui.panels.predict.tab import PredictTab
+
+        return PredictTab(workspace)
+
+    return BuiltWhenShown(build)
+
+
+def data_tab(workspace: Workspace) -> QWidget:
+    def build() -> QWidget:
+        from playground.ui.panels.preview.tab import PreviewTab
+
+        return PreviewTab(workspace)
+
+    return BuiltWhenShown(build)
+
+
 TABS = {
     "Train": (train_tab, "Watch the network learn."),
     "Draw": (draw_tab, "Have a network read your handwriting."),
+    "Evaluate": (evaluate_tab, "See how well it does, and where it goes wrong."),
+    "Predict": (predict_tab, "Get its answers for new rows or pictures."),
+    "Data": (data_tab, "See how the data is read, and change that."),
 }
 
 

@@ -19,6 +19,7 @@ MARKERS = ("o", "s", "t1", "d", "t", "p", "star", "h", "t2", "t3", "+")  # one m
 REGULAR, MEDIUM, BOLD = 400, 500, 620
 TYPE = {  # by kind of widget: pixels and weight
     "answer": (72, BOLD),
+    "verdict": (34, BOLD),
     "figure": (19, BOLD),
     "heading": (15, BOLD),
     "title": (14, BOLD),
@@ -32,6 +33,8 @@ TYPE = {  # by kind of widget: pixels and weight
     "try": (12, MEDIUM),
     "chip": (12, MEDIUM),
     "error": (12, REGULAR),
+    "note": (12, REGULAR),
+    "warning": (12, REGULAR),
     "readout": (12, REGULAR),
     "section": (11, BOLD),
     "caption": (11, REGULAR),

@@ -22,8 +22,12 @@ class Toast(QFrame):
         self.message.setAccessibleName("Message")
         self._undo: Callable[[], None] | None = None
         self._undo_button = button("Bring it back", "Undo the change.", self._take_back, "undo", "link")
+        help = "Open it in the Data tab, to choose how it is read."
+        self._mend_button = button("Open and fix it", help, self._take_back, kind="fix")
         close = tool("Dismiss", "Hide this message.", self.hide, "close")
-        self.setLayout(row((self.message, 1), self._undo_button, close, gap=8, margins=(14, 9, 8, 9)))
+        self.setLayout(
+            row((self.message, 1), self._undo_button, self._mend_button, close, gap=8, margins=(14, 9, 8, 9))
+        )
         self._timer = QTimer(self, singleShot=True, interval=SECONDS * 1000)
         self._timer.timeout.connect(self.hide)
         over.installEventFilter(self)
@@ -33,9 +37,9 @@ class Toast(QFrame):
         self._pop(text, "toast", undo)
         self._timer.start()
 
-    def warn(self, text: str) -> None:
+    def warn(self, text: str, mend: Callable[[], None] | None = None) -> None:
         """It stays until it is dismissed, or the next change is made."""
-        self._pop(text, "alarm", None)
+        self._pop(text, "alarm", mend)
         self._timer.stop()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -52,7 +56,8 @@ class Toast(QFrame):
         set_kind(self, kind)
         self.message.setText(text)
         self._undo = undo
-        self._undo_button.setVisible(undo is not None)
+        self._undo_button.setVisible(undo is not None and kind == "toast")
+        self._mend_button.setVisible(undo is not None and kind == "alarm")
         self.show()
         self.raise_()
         self.popped.emit()
@@ -60,6 +65,7 @@ class Toast(QFrame):
 
     def _place(self) -> None:
         text = self.fontMetrics().horizontalAdvance(self.message.text())
-        width = min(text, MOST_WIDTH) + 70 + (self._undo_button.sizeHint().width() + 8 if self._undo else 0)
+        offers = [offer for offer in (self._undo_button, self._mend_button) if not offer.isHidden()]
+        width = min(text, MOST_WIDTH) + 70 + sum(offer.sizeHint().width() + 8 for offer in offers)
         height = self.heightForWidth(width)
         self.setGeometry((self._over.width() - width) // 2, self._over.height() - height - 88, width, height)

@@ -7,6 +7,7 @@ from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QScrollArea, QStackedWidget, QWidget
 
+from playground.files.handout import has_own_table
 from playground.ui import theme
 from playground.ui.documents import Document
 from playground.ui.filing import Filing
@@ -15,12 +16,13 @@ from playground.ui.panels.gallery import LessonGallery
 from playground.ui.panels.network_editor import NetworkEditor
 from playground.ui.panels.training_settings import TrainingSettings
 from playground.ui.panels.transport import Transport
-from playground.ui.tabs import make_tabs
+from playground.ui.tabs import TABS, make_tabs
 from playground.ui.toast import Toast
 from playground.ui.widgets import STRETCH, action, button, column, frame, row, tool
 from playground.ui.workspace import Workspace
 
 SIDEBAR_WIDTH = 352
+FOLDER_HELP = "It needs a subfolder for each class."
 ROOMY = QSize(1440, 860)
 
 
@@ -34,7 +36,7 @@ class Window(QMainWindow):
         self.tabs = make_tabs(workspace)
         self.toast = Toast(self.tabs)
         self.filing = Filing(self, workspace, settings, self.toast)
-        picker = DataPicker(workspace, self.filing.choose_data)
+        picker = DataPicker(workspace, self._data_menu(), self.show_data)
         body = row(self._sidebar(picker), (self.tabs, 1), gap=0)
         self._pages = QStackedWidget()
         self._pages.addWidget(frame(body))
@@ -61,10 +63,14 @@ class Window(QMainWindow):
         workspace.played.connect(self._leave_gallery)
         self.toast.popped.connect(self._leave_gallery)
         workspace.set_aside.connect(partial(self.toast.tell, "The trained network was put aside.", workspace.undo))
+        self.filing.needs_mending.connect(self.show_data)
         self.filing.saved.connect(self._retitle)
         workspace.start()
         picker.draw_thumbnails()
         self.setFocus()
+
+    def show_data(self) -> None:
+        self.tabs.setCurrentIndex(list(TABS).index("Data"))
 
     def close_without_asking(self) -> None:
         self._may_close = True
@@ -101,11 +107,20 @@ class Window(QMainWindow):
         editor.wants_seen.connect(sidebar.ensureWidgetVisible)
         return sidebar
 
+    def _data_menu(self) -> QMenu:
+        menu, filing = QMenu(self), self.filing
+        action(
+            menu, "A table or an IDX file…", "CSV, text or an Excel workbook.", filing.choose_data, icon="table-large"
+        )
+        action(menu, "A folder of pictures…", FOLDER_HELP, filing.choose_folder, icon="folder-image")
+        return menu
+
     def _header(self) -> QWidget:
         opening, saving = QMenu(self), QMenu(self)
         action(self, "Lessons", "", self._flip_gallery, "Ctrl+L")
         action(self, "Start from an empty stack", "", self.filing.start_empty, "Ctrl+N")
         chooser = action(opening, "Open a file…", "A preset, a model or a table.", self.filing.choose_file, "Ctrl+O")
+        action(opening, "Open a folder of pictures…", FOLDER_HELP, self.filing.choose_folder)
         opening.aboutToShow.connect(lambda: self._list_recent(opening))
         preset_ = action(
             saving,
@@ -114,6 +129,9 @@ class Window(QMainWindow):
             self.filing.save_preset,
             "Ctrl+S",
         )
+        help = "The preset, with a copy of your table beside it, to hand to a class. It needs a table of your own."
+        with_data = action(saving, "Save with data…", help, self.filing.save_with_data)
+        saving.aboutToShow.connect(lambda: with_data.setEnabled(has_own_table(self.workspace.experiment.data)))
         model = action(saving, "Save the model…", "The trained weights too.", self.filing.save_model, "Ctrl+Shift+S")
         self.addActions([chooser, preset_, model])
         files = row(
@@ -152,7 +170,7 @@ class Window(QMainWindow):
             self._pages.setCurrentIndex(0)
 
     def _list_recent(self, menu: QMenu) -> None:
-        for old in menu.actions()[1:]:
+        for old in menu.actions()[2:]:
             menu.removeAction(old)
             old.deleteLater()
         menu.addSeparator()

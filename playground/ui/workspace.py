@@ -7,21 +7,18 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from playground import engine
-from playground.data import Dataset, Encoding, load_dataset
+from playground.data import Dataset, Encoding, load_dataset, starter_experiment
 from playground.data.dataset import Progress
-from playground.experiment import Blueprint, Experiment, draw_up
+from playground.experiment import Blueprint, Data, Experiment, draw_up
 from playground.run import Snapshot
 from playground.ui.background import Background, explaining
-from playground.ui.documents import Document
+from playground.ui.documents import Document, Mendable
 from playground.ui.history import Entry, History, RunSlot
-from playground.ui.trainer import FRAME_SECONDS, Frame, Subject, Trainer
+from playground.ui.trainer import FRAME_SECONDS, Frame, Stride, Subject, Trainer
 
 QUICK_TICK = 16  # milliseconds, so that an edit shows at once
 FRAME_TICK = int(FRAME_SECONDS * 1000) - 1  # while training wants the time
-
-
-class Closing(Exception):
-    """Ends work that is under way when the window closes."""
+CANCELLED = "Loading was cancelled."
 
 
 class Workspace(QObject):
@@ -42,7 +39,9 @@ class Workspace(QObject):
         self.engine_error = ""
         self.loading_progress = 0.0
         self.revision = 0  # counts the changes to anything that a view may show
-        self.frame = Frame(0)
+        self.present = Frame(0)  # the run's latest, even while the views show the past
+        self.past: Snapshot | None = None  # the moment of its timeline that they show instead
+        self._past_experiment: Experiment | None = None  # if that moment had other live settings
         self._play_next = False
         self._data = document.experiment.data if document.dataset else None  # what `_loaded` is, or soon will be
         self._loaded: Dataset | str | None = document.dataset  # or why it could not be
@@ -77,11 +76,16 @@ class Workspace(QObject):
 
     @property
     def experiment(self) -> Experiment:
-        return self.history.current.experiment
+        return self._past_experiment or self.history.current.experiment
 
     @property
     def slot(self) -> RunSlot:
         return self.history.current.slot
+
+    @property
+    def frame(self) -> Frame:
+        """What the views show."""
+        return Frame(self.present.generation, self.past) if self.past else self.present
 
     @property
     def snapshot(self) -> Snapshot | None:
@@ -103,20 +107,75 @@ class Workspace(QObject):
             return "There is no data to train on."
         if self.blueprint and self.blueprint.problems:
             return "Fix what is marked in red."
-        return self.engine_error or self.frame.trouble
+        return self.engine_error or self.present.trouble
 
     def edit(self, experiment: Experiment) -> None:
         """Live settings reach the run under way. Any other change starts a new one, and undo brings the old back."""
         current = self.history.current
-        if experiment != current.experiment:
-            slot = current.slot if experiment.structure() == current.experiment.structure() else RunSlot()
-            self._push(Entry(experiment, slot, current.own_layers or experiment.layers != current.experiment.layers))
+        if experiment != self.experiment:
+            live = experiment.structure() == current.experiment.structure()
+            slot = RunSlot() if not live else self._branch(self.past) if self.past else current.slot
+            self._push(Entry(experiment, slot, current.own_layers or experiment.layers != self.experiment.layers))
+
+    def edit_data(self, data: Data) -> None:
+        """Read the source another way. A network that is still the one we chose for the data is chosen anew."""
+        current = self.history.current
+        if data != current.experiment.data:
+            ours = current.wants_starter or bool(self.dataset and self._with_starter(self.dataset) == self.experiment)
+            self._push(Entry(self.experiment.replace(data=data), RunSlot(), current.own_layers, ours))
+
+    def cancel_loading(self) -> None:
+        if self.loader.busy("document"):
+            self.loader.cancel("document")
+        elif self.loader.busy("data"):
+            self.loader.cancel("data")
+            self._data_loaded(CANCELLED)
+
+    def reload_data(self) -> None:
+        self._data = None
+        self._settle()
 
     def play(self, playing: bool) -> None:
         """While a document is being read, this is meant for that document."""
         self._play_next = playing and self.loader.busy("document")
+        if playing:
+            self.branch_off()
         self.trainer.play(playing)
         self.played.emit()
+
+    def step(self, stride: Stride) -> None:
+        self.branch_off()
+        self.trainer.step(stride)
+
+    def look_back(self, moment: Snapshot | None) -> None:
+        """Pause, and show a moment of the timeline with the settings that it had; or with None, the present."""
+        before, present = self.experiment, self.present.snapshot
+        self.past, self._past_experiment = moment, None
+        if moment and present and present.timeline:
+            self.trainer.play(False)
+            then, last = moment.model.experiment, present.timeline[-1].model.experiment
+            if then != last:  # otherwise any edits that have not been trained with yet come along
+                self._past_experiment = before.replace(layers=then.layers, training=then.training)
+        self.revision += 1
+        if self.experiment != before:
+            self.changed.emit()
+        self.ticked.emit()
+
+    def branch_off(self) -> None:
+        """Make the moment that is showing the present, of a new run. Undo brings the old one back."""
+        if self.past:
+            self._push(replace(self.history.current, experiment=self.experiment, slot=self._branch(self.past)))
+
+    def go_back(self, epoch: float, experiment: Experiment) -> None:
+        """Branch off at the last moment up to this epoch, with other live settings. With no such moment, restart."""
+        present = self.present.snapshot
+        count = sum(moment.epoch <= epoch for moment in present.timeline) if present else 0
+        slot = self._branch(present.rewound(count - 1)) if present and count else RunSlot()
+        self._push(replace(self.history.current, experiment=experiment, slot=slot))
+
+    def _branch(self, moment: Snapshot) -> RunSlot:
+        present, earlier = self.present.snapshot, None if self.slot.seconds else self.slot.left_behind
+        return RunSlot(moment.model, moment=moment, left_behind=earlier or (present.model.history if present else None))
 
     def restart(self, experiment: Experiment | None = None) -> None:
         self._push(replace(self.history.current, experiment=experiment or self.experiment, slot=RunSlot()))
@@ -137,17 +196,25 @@ class Workspace(QObject):
             self._data, self._loaded = document.experiment.data, document.dataset
         elif self.data_error:
             self._data = None  # it may be back
-        self._push(Entry(document.experiment, RunSlot(document.model), own_layers))
+        self._push(Entry(document.experiment, RunSlot(document.model), own_layers, document.wants_starter))
         self.play(self._play_next and not self.obstacle)
         self.shown.emit()
 
     def read(
-        self, reader: Callable[[Progress], Document], done: Callable[[Document], None], failed: Callable[[str], None]
+        self,
+        reader: Callable[[Progress], Document],
+        done: Callable[[Document], None],
+        failed: Callable[[str], None],
+        mendable: Callable[[Mendable], None] | None = None,
     ) -> None:
         """Read in the background. A failure leaves the open work as it was."""
         self.loader.cancel("document")
         self.loading_progress, self._play_next = 0, False
-        self.loader.submit("document", lambda: reader(self._loaded_share), done, explaining(failed))
+
+        def fail(error: Exception) -> None:
+            mendable(error) if mendable and isinstance(error, Mendable) else explaining(failed)(error)
+
+        self.loader.submit("document", lambda: reader(self._loaded_share), done, fail)
 
     def use_data(self, document: Document) -> None:
         """Take the document's data and the settings that suit it, but keep layers that the user chose if they fit."""
@@ -158,6 +225,7 @@ class Workspace(QObject):
 
     def _push(self, entry: Entry) -> None:
         before = self.slot
+        self.past = self._past_experiment = None
         self.history.push(entry)
         self.moved.emit()
         self._settle()
@@ -167,6 +235,7 @@ class Workspace(QObject):
     def _travel(self, move: Callable[[], None]) -> None:
         self.loader.cancel("document")
         before = self.slot
+        self.past = self._past_experiment = None
         move()
         self.moved.emit()
         if self.slot is not before:
@@ -182,6 +251,8 @@ class Workspace(QObject):
                 "data", lambda: load_dataset(data, self._loaded_share), self._data_loaded, explaining(self._data_loaded)
             )
         model, loaded = self.slot.model, self._loaded
+        if self.history.current.wants_starter and isinstance(loaded, Dataset):
+            self.history.current = Entry(self._with_starter(loaded), self.slot)
         if model and isinstance(loaded, Dataset) and model.encoding != loaded.encoding:
             loaded = f"{loaded.title} has changed since this model was trained on it. Restart to train on it as it is."
         self.dataset, self.data_error = (None, loaded) if isinstance(loaded, str) else (loaded, "")
@@ -191,26 +262,30 @@ class Workspace(QObject):
         generation = self._subject.generation
         if self.slot is not self._subject.slot or dataset is not self._subject.dataset:
             generation += 1
-            self.frame = Frame(generation, playing=self.frame.playing)
-        self._subject = Subject(generation, self.slot, self.experiment, dataset)
+            self.present = Frame(generation, self.slot.moment, self.present.playing)
+        self._subject = Subject(generation, self.slot, self.history.current.experiment, dataset)
         self.trainer.follow(self._subject)
         if self.obstacle:
             self.trainer.play(False)
         self.revision += 1
         self.changed.emit()
 
+    def _with_starter(self, dataset: Dataset) -> Experiment:
+        experiment = self.experiment
+        starter = starter_experiment(experiment.data, dataset).with_training(seed=experiment.training.seed)
+        return experiment.replace(layers=starter.layers, training=starter.training)
+
     def _tick(self) -> None:
         frame = self.trainer.frame
-        if frame is not self.frame and frame.generation == self._subject.generation:
-            self.frame = frame
+        if frame is not self.present and frame.generation == self._subject.generation:
+            self.present = frame
             self.revision += 1
         if (interval := FRAME_TICK if self.frame.flat_out else QUICK_TICK) != self._timer.interval():
             self._timer.setInterval(interval)
         self.ticked.emit()
 
     def _loaded_share(self, share: float) -> None:
-        if self.loader.closed:
-            raise Closing
+        self.loader.check()
         self.loading_progress = share
 
     def _data_loaded(self, loaded: Dataset | str) -> None:
@@ -219,8 +294,7 @@ class Workspace(QObject):
 
     def _prepare_engine(self) -> None:
         def note(done: int, total: int) -> None:
-            if self.analyst.closed:
-                raise Closing
+            self.analyst.check()
             self.engine_progress = done / total
 
         engine.prepare(note)

@@ -4,9 +4,11 @@ import numpy as np
 import pyqtgraph as pg
 
 from playground.analysis.thinning import thinned
+from playground.data import Dataset
 from playground.data.column import Floats
 from playground.run import Curve
 from playground.ui import theme
+from playground.ui.baseline import Baseline
 from playground.ui.forms import spelling
 from playground.ui.plots import Legend, Plot, number, pen, percent
 from playground.ui.view import View
@@ -128,14 +130,23 @@ class CostView(CurveView):
 class ScoreView(CurveView):
     heading = "Accuracy"
 
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.baseline = Baseline(self.plot)
+        self._to_beat: list[float] = []  # the baseline's score, if there is data
+        self._dataset: Dataset | None = None
+
     def is_share(self) -> bool:
         return self.workspace.encoding is None or bool(self.workspace.encoding.classes)
 
     def values(self, curve: Curve) -> Floats:
+        return self._plotted(curve.score)
+
+    def _plotted(self, scores: Floats) -> Floats:
         if not self.is_share():
-            return curve.score
+            return scores
         # On a logarithmic scale 98% and 99% look alike, but 2% and 1% wrong do not.
-        shares: Floats = 1 - curve.score if self.log.isChecked() else curve.score
+        shares: Floats = 1 - scores if self.log.isChecked() else scores
         return 100 * shares
 
     def axis_name(self) -> str:
@@ -146,4 +157,21 @@ class ScoreView(CurveView):
 
     def refresh(self) -> None:
         self.title.setText("Accuracy" if self.is_share() and not self.log.isChecked() else "Error")
+        if (dataset := self.workspace.dataset) is not self._dataset:
+            self._dataset, self._drawn = dataset, None
+            self._to_beat = [dataset.baseline(dataset.validation or dataset.train)] if dataset else []
         super().refresh()
+
+    def _limits(self, heights: Floats) -> tuple[float, float]:
+        return super()._limits(np.append(heights, self._height(self._baseline())))
+
+    def _draw(self, end: int) -> None:
+        super()._draw(end)
+        self.baseline.hide()
+        for value in self._baseline():
+            answer = "the commonest class" if self.is_share() else "the mean"
+            self.baseline.display(float(self._height(value)), f"Always {answer}: {self._text(value)}")
+
+    def _baseline(self) -> Floats:
+        values = self._plotted(np.array(self._to_beat))
+        return values[values > 0]

@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPaintEvent, QPen
-from PySide6.QtWidgets import QAbstractButton, QWidget
+from PySide6.QtWidgets import QAbstractButton, QMenu, QWidget
 
 from playground.analysis.shown_rows import padded_range, shown_rows
 from playground.analysis.slices import telling_pair
 from playground.data import BUILT_IN, Dataset, load_dataset
 from playground.data.column import Floats
+from playground.data.dataset import counted
 from playground.experiment import Data
 from playground.ui import theme
 from playground.ui.documents import read_data
@@ -94,7 +95,7 @@ def _pixelated_three(colour: str) -> QImage:
 
 
 class DataPicker(QWidget):
-    def __init__(self, workspace: Workspace, open_file: Callable[[], None]) -> None:
+    def __init__(self, workspace: Workspace, opening: QMenu, preview: Callable[[], None]) -> None:
         super().__init__()
         self._workspace = workspace
         self._tiles = [Tile(name) for name, built_in in BUILT_IN.items() if built_in.offered]
@@ -107,10 +108,11 @@ class DataPicker(QWidget):
         self._warnings, self._error = label(kind="caution", wrap=True), label(kind="error", wrap=True)
         self._settings = FoldedForm([each for each in Data.controls() if each.name in SETTINGS], self._edit)
         self._more = self._settings.link("data")
-        opener = button("Open…", "Open a table of your own, such as a CSV file.", open_file, "table-large", "link")
+        opener = button("Open…", "Open a table or pictures of your own.", opening, "folder-open-outline", "link")
         opener.setAccessibleName("Open data")
+        look = button("Preview", "See how the data is read, and change that.", preview, "table-large", "link")
         about = column(self._title, self._summary, self._warnings, self._error, gap=2, margins=(2, 0, 0, 0))
-        self.setLayout(column(section("Data", self._more, opener), tiles, about, self._settings))
+        self.setLayout(column(section("Data", self._more, look, opener), tiles, about, self._settings))
         workspace.changed.connect(self._sync)
 
     def draw_thumbnails(self) -> None:
@@ -136,7 +138,8 @@ class DataPicker(QWidget):
         self._title.setVisible(not (built_in and built_in.offered))
         self._title.setText(built_in.title if built_in else Path(data.source).name)
         notes = dataset.notes if dataset else ()
-        lines = [_summary(dataset), *(note.message for note in notes if not note.warning)] if dataset else []
+        others = [f"{counted(count, 'note')} in the preview"] if (count := sum(not n.warning for n in notes)) else []
+        lines = [_summary(dataset), *others] if dataset else []
         show_text(self._summary, "" if self._workspace.data_error else "\n".join(lines) or "Loading…")
         show_text(self._warnings, "\n".join(note.message for note in notes if note.warning))
         show_text(self._error, self._workspace.data_error)

@@ -7,6 +7,7 @@ from playground.analysis.shown_rows import ShownRows, padded_range
 from playground.analysis.slices import slice_along
 from playground.data import Axis, Encoding
 from playground.ui import theme
+from playground.ui.baseline import Baseline
 from playground.ui.plots import Key, pen
 from playground.ui.rows_view import RowsView
 from playground.ui.widgets import Choice, column, describe
@@ -22,6 +23,8 @@ class FitView(RowsView):
         super().__init__(workspace)
         self.line = self.plot.add_line()
         self.line.setZValue(2)
+        self.baseline = Baseline(self.plot)
+        self._mean: float | None = None  # of the training rows' targets
         self._choice = Choice()
         self._choice.setMinimumWidth(200)
         describe(self._choice, "Fit view", "Compare predictions with the truth, or follow them along one feature.")
@@ -35,6 +38,8 @@ class FitView(RowsView):
 
     def data_changed(self, encoding: Encoding) -> None:
         self._axes = [*([None] if self.rows else []), *encoding.axes]
+        dataset = self.workspace.dataset
+        self._mean = float(encoding.decode_targets(dataset.train.targets.mean(dtype=np.float64))) if dataset else None
         self._choice.clear()
         self._choice.addItems([f"Along {axis.name}" if axis else "Predicted against actual" for axis in self._axes])
         self._choice.setCurrentIndex(len(self._axes) - 1 if len(encoding.features) == 1 else 0)
@@ -46,6 +51,10 @@ class FitView(RowsView):
             self._draw_curve(encoding, axis)
         elif self.rows:
             self._draw_against_actual(encoding, self.rows)
+        if self._mean is None:
+            self.baseline.hide()
+        else:
+            self.baseline.display(self._mean, "Always the mean")
 
     def _draw_against_actual(self, encoding: Encoding, rows: ShownRows) -> None:
         actual = encoding.decode_targets(rows.targets)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QProgressBar, QSlider, QWidget
 
 from playground.run import Snapshot
 from playground.ui import theme
+from playground.ui.loading import CancelLoading
 from playground.ui.pace import DEFAULT_SECONDS
 from playground.ui.widgets import STRETCH, Line, action, button, column, describe, divider, label, row, tool
 from playground.ui.workspace import Workspace
@@ -37,15 +38,14 @@ class Transport(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        trainer = workspace.trainer
         self._train = button("Train", "Start or pause training (Ctrl+Enter).", self.play_or_pause, "play", "primary")
         self._train.setFixedWidth(108)
         self._restart = tool("Restart", "Start again from the same first weights.", workspace.restart, "restart", 32)
         self._batch = button(
-            "Batch", "Take one step: learn from one batch.", lambda: trainer.step("batch"), "step-forward"
+            "Batch", "Take one step: learn from one batch.", lambda: workspace.step("batch"), "step-forward"
         )
         self._batch.setAccessibleName("Step one batch")
-        self._epoch = button("Epoch", "Train to the end of this epoch.", lambda: trainer.step("epoch"), "skip-forward")
+        self._epoch = button("Epoch", "Train to the end of this epoch.", lambda: workspace.step("epoch"), "skip-forward")
         self._epoch.setAccessibleName("Step one epoch")
         self._pace = PaceSlider()
         describe(self._pace, "Pace", "Slows a quick run down so that you can watch it. It never changes the result.")
@@ -63,7 +63,7 @@ class Transport(QWidget):
         self._seed.setAccessibleName("New seed")
         pace = column(STRETCH, self._pace_text, self._pace, STRETCH, gap=0)
         progress = column(STRETCH, row((self._status, 1), self._time), self._progress, STRETCH, gap=5)
-        gauges = row(pace, (progress, 1), gap=22, margins=(10, 0, 10, 0))
+        gauges = row(pace, (progress, 1), CancelLoading(workspace), gap=22, margins=(10, 0, 10, 0))
         steps = row(self._batch, self._epoch, gap=0)
         self.setLayout(row(self._restart, self._train, steps, divider(), (gauges, 1), divider(), self._seed))
         action(self, "Train or pause", "", self._train.click, "Ctrl+Return")
@@ -94,7 +94,7 @@ class Transport(QWidget):
         state = snapshot.status if snapshot else "ready"
         for part in (self._train, self._batch, self._epoch):
             part.setEnabled(not workspace.obstacle and state != "diverged")
-        self._restart.setEnabled(bool(snapshot and (snapshot.step or state == "diverged")))
+        self._restart.setEnabled(bool(snapshot and (snapshot.step or workspace.past or state == "diverged")))
         text = "Pause" if workspace.frame.playing else "Train" if state in ("ready", "diverged") else "Train on"
         if text != self._shown:
             self._shown = text
@@ -115,6 +115,8 @@ class Transport(QWidget):
             return f"Epoch 0 of {workspace.experiment.training.epochs:,}", "", 0
         if frame.playing:
             aside = f"{_duration(frame.seconds_left)} left" if frame.seconds_left else ""
+        elif workspace.past:
+            aside = f"Rewound to step {snapshot.step:,}"
         else:
             aside = ENDINGS.get(snapshot.status, f"Paused at step {snapshot.step:,}" if snapshot.step else "Ready")
         return _epoch(snapshot), aside, min(1, snapshot.epoch / max(snapshot.end_epoch, 1))

@@ -1,0 +1,244 @@
+"""A file of new rows or pictures, with an answer for each."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QProgressBar, QStackedLayout
+
+from playground.analysis.listing import MOST_PROBABILITIES, Field, Listing, cells_field
+from playground.data import Note, Progress
+from playground.data.column import Column
+from playground.data.dataset import counted, stage
+from playground.data.table import read_table
+from playground.errors import InputError
+from playground.experiment import Data
+from playground.files.predictions import Predictions, predict_file, write_predictions
+from playground.model import Model
+from playground.ui import theme
+from playground.ui.background import explaining
+from playground.ui.filing import WORKBOOKS, Filing
+from playground.ui.listing_view import ROW_HEIGHT
+from playground.ui.pictures import icon_of, image_of
+from playground.ui.reading import DECIMALS, HEADERS, Notes, SortedListing, reading_picks
+from playground.ui.view import View
+from playground.ui.widgets import STRETCH, Glyph, button, column, frame, label, row
+from playground.ui.workspace import Workspace
+
+INVITATIONS = {
+    False: (
+        "Drop a table of new rows here",
+        "Columns match by name, in any order, and the target may be left out. Every row gets an answer.",
+    ),
+    True: ("Drop pictures here", "One or several, a folder of them, an IDX file or a table of pixels."),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Answered:
+    predictions: Sequence[Predictions]  # one for each file
+    listing: Listing
+    pictures: NDArray[Any]  # a row of pixels each, if that is what the model reads
+
+
+def _answer(model: Model, paths: Sequence[Path], reading: Data, progress: Progress) -> Answered:
+    every = [
+        predict_file(model, path, stage(progress, place / len(paths), (place + 1) / len(paths)), reading)
+        for place, path in enumerate(paths)
+    ]
+    first, columns = every[0], every[0].new_rows.columns
+    if odd := next((some for some in every if some.header != first.header), None):
+        raise InputError(f"{odd.source.name} has other columns than {first.source.name}: open each alone.")
+    if every[1:]:
+        sides = zip(*(some.new_rows.columns for some in every), strict=True)
+        columns = tuple(Column.of(s[0].name, (c.text(row) for c in s for row in range(len(c)))) for s in sides)
+    answers = np.concatenate([some.answers for some in every])
+    places = np.arange(len(answers))
+    own = [cells_field(each, places) for each in columns]
+    if classes := first.classes:
+        fields = [
+            Field.of_names("Prediction", answers.argmax(axis=1), classes, "The network's answer."),
+            Field.of_numbers("Confidence", answers.max(axis=1), ".1%", "The probability that it gives to its answer."),
+            *own,
+            *(Field.of_numbers(f"P({name})", answers[:, place], ".1%") for place, name in enumerate(classes)),
+        ][: 2 + len(own) + len(classes) * (len(classes) <= MOST_PROBABILITIES)]
+    else:
+        style = ",.0f" if 1000 <= np.abs(answers).mean() < 1e12 else "#.4g"
+        fields = [Field.of_numbers("Prediction", answers, style, "The network's answer."), *own]
+    pictures = np.concatenate([some.new_rows.inputs for some in every]) if model.encoding.is_image else np.empty(0)
+    return Answered(every, Listing(fields, places), pictures)
+
+
+def _sheets(path: Path, reading: Data, progress: Progress) -> tuple[tuple[str, ...], str | None]:
+    """A workbook's sheets, and the one that is read."""
+    with suppress(InputError):
+        table = read_table(path, reading, progress)
+        return table.sheets, table.sheet
+    return (), None
+
+
+class FileView(View):
+    heading = "Predictions"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.answered: Answered | None = None
+        self._paths: Sequence[Path] = ()
+        self._reading = Data(source="")
+        self._source = workspace.experiment.data.source
+        self._asked: object = None
+        self._share = 0.0
+        self._sheet, self._header, self._decimal = reading_picks(self._read_with)
+        for pick in (self._sheet, self._header, self._decimal):
+            pick.setFixedWidth(130)
+        self._picks = frame(row(self._sheet, self._header, self._decimal, STRETCH, gap=8))
+        self._error = label(kind="error", wrap=True)
+        self._error.setAccessibleName("Prediction problem")
+        self._problem = frame(row(self._error, margins=(12, 9, 12, 9)), "problem")
+        self.notes, self.table = Notes("Notes on the new rows", 96), SortedListing("Predicted rows", workspace.loader)
+        self._progress = QProgressBar(textVisible=False, maximum=1000)
+        self._progress.setFixedWidth(120)
+        cancel = button("Cancel", "Stop predicting.", self._forget, kind="link")
+        cancel.setAccessibleName("Cancel predicting")
+        self._busy = frame(row(self._progress, cancel))
+        self._other = button("Open another…", "Predict for another file.", self._choose, "folder-open-outline", "link")
+        help = "The file's own columns, then the prediction and each class's probability."
+        self._keep = button("Save as CSV…", help, self._save_all, "tray-arrow-down", "link")
+        self._invitation, self._terms = label(kind="heading"), label(kind="muted", wrap=True)
+        self._terms.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._folder = button(
+            "Open a folder…", "Predict for every picture in a folder.", self._choose_folder, kind="soft"
+        )
+        opener = button("Open a file…", "Predict for every row or picture in a file.", self._choose, kind="primary")
+        opener.setAccessibleName("Open new rows")
+        centred = [Glyph("tray-arrow-up", "accent", 44), self._invitation], [opener, self._folder]
+        glyph, heading = (row(STRETCH, part, STRETCH) for part in centred[0])
+        buttons = row(STRETCH, *centred[1], STRETCH, gap=8, margins=(0, 10, 0, 0))
+        self._drop = frame(column(STRETCH, glyph, heading, self._terms, buttons, STRETCH, gap=8, margins=24), "drop")
+        self._bodies = QStackedLayout()
+        self._bodies.addWidget(self._drop)
+        self._bodies.addWidget(self.table)
+        body = column(self._picks, self._problem, self.notes, (self._bodies, 1), gap=theme.GAP, margins=(0, 2, 4, 0))
+        self.lay_out(body, self._busy, self._other, self._keep)
+        self._save.hide()
+        self._forget()
+        workspace.ticked.connect(self._watch)
+
+    def open(self, names: Sequence[str]) -> None:
+        self._forget()
+        self._paths, self._reading = [Path(name) for name in names], Data(source=names[0])
+        self._source = self.workspace.experiment.data.source
+        name = self._paths[0].name
+        self.title.setText(counted(len(names), "file") if names[1:] else name if len(name) < 36 else f"{name[:34]}…")
+        if self._paths[0].suffix.lower() in WORKBOOKS:
+            work = partial(_sheets, self._paths[0], self._reading, self.workspace.loader.check)
+            self.workspace.loader.submit(self._sheet, work, lambda found: self._offer_sheets(*found))
+        self._read_with()
+
+    def refresh(self) -> None:
+        workspace, encoding, snapshot = self.workspace, self.workspace.encoding, self.workspace.snapshot
+        if self._source != workspace.experiment.data.source:
+            self._source = workspace.experiment.data.source
+            self._forget()
+        self.hint(workspace.obstacle if encoding is None or snapshot is None else "")
+        if encoding is None:
+            return
+        for part, text in zip((self._invitation, self._terms), INVITATIONS[encoding.is_image], strict=True):
+            part.setText(text)
+        self._folder.setVisible(encoding.is_image)
+        self._picks.setVisible(bool(self._paths) and not encoding.is_image)
+        if not self._paths:
+            return
+        if snapshot is None or workspace.engine_progress is not None:
+            self._keep.setEnabled(False)  # what is listed may be another network's
+            return
+        asked = (workspace.frame.generation, snapshot.step)
+        # While it trains, the answers wait for a pause, as a file can take longer than a step.
+        if asked != self._asked and not (workspace.frame.playing and self._asked):
+            self._asked, self._share = asked, 0
+            self._keep.setEnabled(False)
+            workspace.loader.cancel(self)
+            work = partial(_answer, snapshot.model, self._paths, self._reading, self._note_share)
+            done = partial(self._display, encoding.image_shape, snapshot.step)
+            workspace.loader.submit(self, work, done, explaining(self._show_error))
+
+    def _note_share(self, share: float) -> None:
+        self.workspace.loader.check()
+        self._share = share
+
+    def _watch(self) -> None:
+        if self.isVisible():
+            self._busy.setVisible(self.workspace.loader.busy(self))
+            self._progress.setValue(int(1000 * self._share))
+
+    def _filing(self) -> Filing:
+        window: Any = self.window()
+        filing: Filing = window.filing
+        return filing
+
+    def _choose(self) -> None:
+        encoding = self.workspace.encoding
+        self._filing().choose_new_rows(self.open, bool(encoding and encoding.is_image))
+
+    def _choose_folder(self) -> None:
+        self._filing().choose_folder(lambda name: self.open([name]))
+
+    def _save_all(self) -> None:
+        if self.answered:
+            self._filing().save_view(
+                "predictions", "predictions", ".csv", partial(write_predictions, self.answered.predictions)
+            )
+
+    def _offer_sheets(self, sheets: Sequence[str], sheet: str | None) -> None:
+        self._sheet.display({name: name for name in sheets}, sheet)
+        self._sheet.setVisible(len(sheets) > 1)
+
+    def _read_with(self, **changes: Any) -> None:
+        self._reading, self._asked = self._reading.replace(**changes), None
+        self._header.display(HEADERS, self._reading.header)
+        self._decimal.display(DECIMALS, self._reading.decimal)
+        self.invalidate()
+
+    def _forget(self) -> None:
+        for key in (self, self._sheet):
+            self.workspace.loader.cancel(key)
+        self._paths, self._asked = (), None
+        for part in (self._picks, self._sheet, self._busy):
+            part.hide()
+        self.title.setText(self.heading)
+        self._show_error("")
+
+    def _show_error(self, message: str) -> None:
+        self._show(None, message)
+        self.table.fill(Listing((), np.empty(0, np.intp)))
+        self.notes.display(())
+        self.note.clear()
+
+    def _show(self, answered: Answered | None, error: str) -> None:
+        self.answered = answered
+        self._error.setText(error)
+        self._problem.setVisible(bool(error))
+        self._bodies.setCurrentWidget(self.table if answered else self._drop)
+        self._other.setVisible(answered is not None)
+        self._keep.setVisible(answered is not None)
+        self._keep.setEnabled(True)
+
+    def _display(self, shape: tuple[int, int, int] | None, step: int, answered: Answered) -> None:
+        self._show(answered, "")
+        self.table.cells.icon = (
+            (lambda row: icon_of(image_of(answered.pictures[row].reshape(shape)))) if shape else None
+        )
+        self.table.set_row_height(40 if shape else ROW_HEIGHT)
+        self.table.fill(answered.listing)
+        untrained = [Note("untrained", "The network is untrained, so these are guesses. Press Train.", True)] * (
+            not step
+        )
+        self.notes.display([*untrained, *(note for some in answered.predictions for note in some.new_rows.notes)])
+        count = counted(len(answered.listing), "picture" if shape else "row")
+        self.note.setText(f"{count}, answered after {counted(step, 'step')}" if step else count)

@@ -1,0 +1,1 @@
+"""The Data tab: how the data is read, and the choices about that."""

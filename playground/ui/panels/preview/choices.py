@@ -1,0 +1,104 @@
+"""The strip of settings above the preview. It shows only those that matter for the source."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from playground.analysis.survey import Survey
+from playground.data import BUILT_IN
+from playground.data.albums import is_album
+from playground.data.built_in import path_of
+from playground.errors import InputError
+from playground.experiment import Data
+from playground.ui.forms import Field
+from playground.ui.reading import CONTROLS, DECIMALS, HEADERS, Pick, reading_picks
+from playground.ui.widgets import STRETCH, column, label, row, show_text
+
+TASKS = {"classification": "Classification", "regression": "Regression"}
+MODES = {"grey": "Grey", "colour": "Colour"}
+SPLIT = ("validation", "test", "split_seed")
+WIDTHS = {"target": 170, "task": 128, "sheet": 124, "header": 92, "decimal": 112, "image_size": 104, "scale": 96}
+USUAL_WIDTH = 84
+
+
+class Choices(QWidget):
+    def __init__(self, edit: Callable[[Data], None]) -> None:
+        super().__init__()
+        self._edit = edit
+        self._survey: Survey | None = None
+        sheet, header, decimal = reading_picks(self._change)
+        self._picks = {
+            "target": Pick("Target", "The column that the network learns to predict.", self._aim_at),
+            "task": self._pick("task"),
+            "sheet": sheet,
+            "header": header,
+            "decimal": decimal,
+            "image_mode": self._pick("image_mode"),
+        }
+        self._fields = {
+            name: Field(CONTROLS[name], partial(self._set, name), pill=False)
+            for name in ("image_size", "scale", *SPLIT)
+        }
+        self._parts: dict[str, QWidget] = {**self._picks, **self._fields}
+        strip = row(gap=8)
+        for name, part in self._parts.items():
+            part.setMaximumWidth(width := WIDTHS.get(name, USUAL_WIDTH))
+            part.setMinimumWidth(width // 2)
+            strip.addWidget(part, 100 * width)
+        self._error = label(kind="error", wrap=True)
+        self.setLayout(column(row((strip, 1000), STRETCH, gap=0), self._error))
+        self._error.hide()
+
+    def display(self, survey: Survey, error: str = "") -> None:
+        self._survey, data, preview = survey, survey.data, survey.preview
+        table, shape = (preview.table, preview.image_shape) if preview else (None, None)
+        self._picks["target"].display(
+            {name: name for name in table.names} if table else {}, preview.target.name if preview else None
+        )
+        self._picks["task"].display(TASKS, preview.task if preview else None)
+        self._picks["sheet"].display({name: name for name in table.sheets} if table else {}, table and table.sheet)
+        self._picks["header"].display(HEADERS, table.has_header if table else data.header)
+        self._picks["decimal"].display(DECIMALS, data.decimal)
+        self._picks["image_mode"].display(MODES, ("grey" if shape[2] == 1 else "colour") if shape else data.image_mode)
+        for name, field in self._fields.items():
+            field.display(getattr(data, name))
+        shown = _settings(survey)
+        for name, part in self._parts.items():
+            part.setVisible(name in shown)
+        self.setVisible(bool(shown))
+        show_text(self._error, error)
+
+    def _pick(self, name: str) -> Pick:
+        return Pick(CONTROLS[name].setting.label, CONTROLS[name].setting.help, partial(self._set, name))
+
+    def _aim_at(self, name: str) -> None:
+        if (survey := self._survey) and survey.preview and name != survey.preview.target.name:
+            self._edit(survey.data.with_role(name, "target"))
+
+    def _set(self, name: str, value: Any) -> None:
+        assert self._survey
+        try:
+            self._change(**{name: value})
+        except InputError as error:
+            self.display(self._survey, str(error).replace(name, CONTROLS[name].setting.label, 1))
+
+    def _change(self, **changes: Any) -> None:
+        assert self._survey
+        data, table = self._survey.data, self._survey.preview and self._survey.preview.table
+        as_read = ({"sheet": table.sheet}, {"header": table.has_header}) if table else ()
+        if changes not in as_read:
+            self._edit(data.reread(**changes) if changes.keys() & {"sheet", "header"} else data.replace(**changes))
+
+
+def _settings(survey: Survey) -> set[str]:
+    data, preview, built_in = survey.data, survey.preview, BUILT_IN.get(survey.data.source)
+    if preview is None:
+        if built_in or not path_of(data).exists():
+            return set()
+        return {"image_size", "image_mode"} if is_album(path_of(data)) else {"header", "decimal"}
+    shown = set(preview.settings)
+    if table := preview.table:
+        shown |= {"target", *["scale"] * (not preview.album), *["sheet"] * (len(table.sheets) > 1)}
+    return shown if built_in and (built_in.teaching or preview.album) else shown | set(SPLIT)
