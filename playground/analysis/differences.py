@@ -9,6 +9,7 @@ from playground.experiment.layers import Pool
 
 Settings = dict[str, tuple[Any, ...]]  # by label: one value or, where layers disagree, one for each
 
+LISTS = ("Features", "Use", "Ignore", "Numbers", "Categories")
 _IN_OUTLINE = ("units", "filters")
 _LABELS = {(Dropout, "rate"): "Dropout rate", (Pool, "size"): "Pool size"}
 
@@ -34,7 +35,8 @@ def settings_of(experiment: Experiment) -> Settings:
     settings = {label: values[:1] if len(set(values)) == 1 else values for label, values in settings.items()}
     settings |= {f"Output {label.lower()}": value for label, value in _declared(experiment.output).items()}
     settings |= _declared(experiment.training) | _declared(experiment.training.augmentation) | _declared(data)
-    return settings | {key.capitalize(): getattr(data, key) for key in ("use", "ignore", "numbers", "categories")}
+    settings["Painted"] = (f"{len(data.painted):,} points, {len(data.erased):,} erased",)
+    return settings | {label: getattr(data, label.lower()) for label in LISTS}
 
 
 def _declared(value: Value) -> Settings:

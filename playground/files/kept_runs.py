@@ -15,7 +15,7 @@ from typing import Annotated, Literal, Self
 
 import numpy as np
 from platformdirs import user_data_path
-from pydantic import Field
+from pydantic import BeforeValidator, Field, PlainSerializer
 
 from playground.errors import InputError
 from playground.experiment import Experiment, Value
@@ -29,6 +29,19 @@ MOST_POINTS = 250  # of a curve
 FOLDER_VARIABLE = "PLAYGROUND_RUNS"
 
 PartName = Literal["train", "validation", "test"]
+
+
+def _packed(points: object) -> bytes:
+    numbers = np.frombuffer(points) if isinstance(points, bytes) else np.array(points, np.float64)
+    return np.asarray_chkfinite(numbers).reshape(-1, 4).tobytes()
+
+
+def _unpacked(points: bytes) -> np.ndarray:
+    return np.frombuffer(points).reshape(-1, 4)
+
+
+# Rows of epoch, cost, score and seconds: lists in the file, but packed in memory, where a thousand runs may be.
+Points = Annotated[bytes, BeforeValidator(_packed), PlainSerializer(lambda points: _unpacked(points).tolist())]
 
 
 class Score(Value):
@@ -48,7 +61,7 @@ class KeptRun(Value):
     parameters: int
     train_seconds: float
     scores: dict[PartName, Score]
-    curves: dict[PartName, tuple[tuple[float, float, float, float], ...]]  # epoch, cost, score and seconds
+    curves: dict[PartName, Points]
 
     @classmethod
     def of(cls, snapshot: Snapshot, scores: Mapping[PartName, Scores], **fields: object) -> Self:
@@ -60,6 +73,7 @@ class KeptRun(Value):
         return cls.parse(
             {
                 "experiment": model.experiment,
+                "adjusted": bool(model.record.changes),
                 "measure": "accuracy" if model.classes else "rmse",
                 "status": "unfinished" if snapshot.status == "ready" else snapshot.status,
                 "epochs": snapshot.epoch,
@@ -76,7 +90,7 @@ class KeptRun(Value):
         return self.name or self.experiment.title or Path(self.experiment.data.source).stem
 
     def curve(self, part: PartName) -> Curve:
-        return Curve(np.reshape(self.curves.get(part, ()), (-1, 4)))
+        return Curve(_unpacked(self.curves.get(part, b"")))
 
 
 def _thinned(curve: Curve) -> list[list[float]]:

@@ -13,8 +13,10 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import playground
 from playground.data import Category
+from playground.data.terms import RECIPES
 from playground.files.export import export
 from playground.files.export.tensorboard import write_events
+from playground.files.presets import read_preset
 from tests.compare.models import AWKWARD, EVERY_LAYER, SEEDED, answers, model_and_rows, run_script
 from tests.engine.cases import Case, random_cases
 
@@ -48,6 +50,16 @@ def test_random_stacks_answer_as_the_product_does(case, tmp_path):
 @pytest.mark.parametrize("case", EVERY_LAYER)
 def test_every_layer_and_activation(case, tmp_path):
     check_both_forms(case, tmp_path)
+
+
+@pytest.mark.parametrize("terms", [list(RECIPES), ["x2", "x1*x2"]])
+def test_inputs_made_from_two_numbers(terms, tmp_path):
+    model = playground.train(read_preset("xor").with_data(features=terms), epochs=50)
+    rows = np.random.default_rng(0).normal(size=(9, 2)).astype(np.float32).tolist()
+    export(model, tmp_path / "net.onnx", "onnx")
+    export(model, tmp_path / "net.py", "numpy")
+    for found in (run_onnx(tmp_path / "net.onnx", model, rows), run_script(tmp_path / "net.py")["probabilities"](rows)):
+        np.testing.assert_allclose(found, model.probabilities(rows), atol=1e-4)
 
 
 def test_names_stay_data(tmp_path):
@@ -125,8 +137,8 @@ def test_a_second_log_does_not_mix_with_the_first(tmp_path):
     assert [write_events(model, tmp_path) for _ in range(2)] == [tmp_path, tmp_path / "run-2"]
     log = events(tmp_path / "run-2")
     assert [point.value for point in log.Scalars("rmse/validation")] == pytest.approx(model.history.validation.score)
-    first, last = log.Histograms("output/weight")
-    assert (first.step, last.step) == (0, model.record.step)
+    (last,) = log.Histograms("output/weight")
+    assert last.step == model.record.step
     assert last.histogram_value.sum == pytest.approx(model.weights["1.weight"].sum(), abs=1e-4)
 
 

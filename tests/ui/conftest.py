@@ -16,6 +16,12 @@ from playground.ui.window import Window
 from tests.ui.user import User
 
 
+@pytest.fixture(autouse=True)
+def kept_runs(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("PLAYGROUND_RUNS", str(folder := tmp_path_factory.mktemp("runs")))
+    return folder
+
+
 @pytest.fixture(scope="session")
 def compiled():
     engine.prepare()

@@ -69,7 +69,7 @@ def encode(rows):
         inputs.append([])
         for value, feature in zip(values, FEATURES, strict=True):
             inputs[-1] += {}
-    return np.array(inputs, dtype=float)
+{}
 '''
 ENCODE_PICTURES = '''
 def encode(pictures):
@@ -131,7 +131,7 @@ def _header(model: Model, rows: str, uses_math: bool) -> str:
         'CLASSES = about["classes"]' if model.classes else 'TARGET = about["target"]',
     ]
     imports = ["import json", "import math" * uses_math, "from pathlib import Path"]
-    return f'''"""A trained network of {model.blueprint.parameters:,} parameters, in plain NumPy. Exported from Playground.
+    return f'''"""A network of {model.blueprint.parameters:,} parameters, trained in Playground, in plain NumPy.
 
 Import this file and call predict({rows}), or run it to have it check itself.
 The weights and names are in the .npz file of the same name: keep the two together.
@@ -150,7 +150,12 @@ def _encode(encoding: Encoding) -> str:
     if encoding.is_image:
         return ENCODE_PICTURES.format(shape_text(encoding.input_shape), ", ".join(map(str, encoding.input_shape)))
     calls = sorted({f"{'scaled' if isinstance(f, Number) else 'one_hot'}(value, feature)" for f in encoding.features})
-    return ENCODE_ROWS.format(' if "categories" in feature else '.join(calls))
+    ending = ["return np.array(inputs, dtype=float)"]
+    if encoding.terms:
+        terms = ", ".join(encoding.terms).replace("*", " * ").replace("^", "**").replace("sin", "np.sin")
+        names = "x1, x2" if len(encoding.features) == 2 else "(x1,)"
+        ending = [f"{names} = np.transpose(inputs)", f"return np.column_stack([{terms}])"]
+    return ENCODE_ROWS.format(' if "categories" in feature else '.join(calls), indented(ending))
 
 
 def _network(model: Model) -> str:

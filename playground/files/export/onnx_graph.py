@@ -8,6 +8,7 @@ import numpy as np
 from onnx import ModelProto, NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
 from playground.data import Category, Encoding, Number
+from playground.data.terms import RECIPES
 from playground.experiment import AveragePool, BatchNorm, Conv, Dense, GlobalAveragePool, MaxPool
 from playground.files.export.layers import Stage, stages
 from playground.model import Model
@@ -56,6 +57,7 @@ def write(model: Model, path: Path) -> list[Path]:
 def build(model: Model) -> ModelProto:
     graph, encoding = Graph(), model.encoding
     x = _pixels(graph, encoding) if encoding.is_image else _features(graph, encoding)
+    x = _terms(graph, x, encoding) if encoding.terms else x
     for stage in stages(model):
         x = _activated(graph, _layer(graph, x, stage, model), stage.activation)
     (_probabilities if model.classes else _prediction)(graph, x, model)
@@ -109,6 +111,17 @@ def _numbers(graph: Graph, features: list[Number]) -> str:
     x = graph.add("Where", known, x, graph.constant(medians, np.float64, "medians"))
     x = graph.add("Sub", x, graph.constant(centres, np.float64, "centres"))
     return graph.add("Cast", graph.add("Div", x, graph.constant(spreads, np.float64, "spreads")), to=TensorProto.FLOAT)
+
+
+def _terms(graph: Graph, x: str, encoding: Encoding) -> str:
+    columns = []
+    for term in encoding.terms:
+        factors = [
+            graph.add("Gather", x, graph.constant([place], np.int64), axis=1) for place in RECIPES[term].operands
+        ]
+        product = graph.add("Mul", *factors) if factors[1:] else factors[0]
+        columns.append(graph.add("Sin", product) if RECIPES[term].operation == "sine" else product)
+    return graph.add("Concat", *columns, axis=1)
 
 
 def _one_hot(graph: Graph, texts: str, feature: Category) -> str:

@@ -2,13 +2,12 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
-from playground.engine.checkpoint import Arrays
 from playground.errors import InputError
 from playground.model import Model
 from playground.run import Run
@@ -43,14 +42,15 @@ class EventLog:
                 self._writer.add_scalar(f"{score}/{part}", value, step)
                 self._written[part] = epoch
 
-    def add_histograms(self, model: Model, weights: Arrays, step: int) -> None:
-        for key, array in weights.items():
+    def add_histograms(self, model: Model) -> None:
+        for key, array in model.weights.items():
             index, name = key.split(".")
             layer = "output" if int(index) == len(model.experiment.layers) else f"layer{int(index) + 1}"
             values = array[np.isfinite(array)].astype(np.float64)
             if values.size:
                 reach = max(abs(values).max(), 1e-6)
-                self._writer.add_histogram(f"{layer}/{name}", values, step, np.linspace(-reach, reach, BINS + 1))
+                edges = np.linspace(-reach, reach, BINS + 1)
+                self._writer.add_histogram(f"{layer}/{name}", values, model.record.step, edges)
 
     def follow(self, run: Run, ending: bool = False) -> int:
         """Make an entry if one is due, and return the step at which the next will be."""
@@ -58,7 +58,7 @@ class EventLog:
         if self._step is None or run.step >= self._step + (1 if ending else gap):
             snapshot, self._step = run.snapshot(), run.step
             self.add_curves(snapshot.model, run.steps_per_epoch)
-            self.add_histograms(snapshot.model, snapshot.model.weights, run.step)
+            self.add_histograms(snapshot.model)
             self._writer.add_scalar("learning_rate", snapshot.learning_rate, run.step)
         return self._step + gap
 
@@ -80,16 +80,14 @@ def following(run: Run, folder: Path | None) -> Iterator[Callable[[], int | None
         log.close()
 
 
-def write_events(model: Model, folder: Path) -> Path:
-    """For a run that is over: its curves, and its first and latest weights. Returns the folder that was used."""
-    from playground.engine.parameters import first_weights  # Numba takes a while to import
-
-    log, record = EventLog(folder), model.record
+def write_events(model: Model, folder: Path, earlier: Sequence[Model] = ()) -> Path:
+    """For a run that is over, with histograms of some `earlier` moments too. Returns the folder that was used."""
+    log, last = EventLog(folder), model.record.step
     try:
-        log.add_curves(model, record.step / (model.history.train.epochs.max(initial=0) or 1))
-        if record.step:
-            log.add_histograms(model, first_weights(model.blueprint, model.experiment.training.seed), 0)
-        log.add_histograms(model, model.weights, record.step)
+        log.add_curves(model, last / (model.history.train.epochs.max(initial=0) or 1))
+        earlier = [moment for moment in earlier if moment.record.step < last]
+        for moment in [*earlier[:: 1 + len(earlier) // ENTRIES], model]:
+            log.add_histograms(moment)
     finally:
         log.close()
     return log.folder

@@ -79,7 +79,7 @@ def program(model: Model, dataset: Dataset, first: dict[str, np.ndarray]) -> tup
 def _header(model: Model, rows: int) -> str:
     training = model.experiment.training
     imports = ["import copy" * (training.early_stopping != "off"), "from pathlib import Path"]
-    return f'''"""A network of {model.blueprint.parameters:,} parameters and its training loop, in PyTorch. Exported from Playground.
+    return f'''"""A network of {model.blueprint.parameters:,} parameters and its training loop, from Playground.
 
 Install PyTorch and NumPy, and run this file. The .npz file of the same name holds the data, encoded and split,
 and two sets of weights: the "first" ones that Playground started from, and the "trained" ones that it reached.

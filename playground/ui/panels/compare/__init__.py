@@ -1,0 +1,1 @@
+"""The Compare tab: kept runs, a queue, fair tests and search."""

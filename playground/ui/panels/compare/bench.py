@@ -1,0 +1,73 @@
+"""The shape that fair tests and searches share: choices and a plot, above a table."""
+
+from typing import Annotated, Literal
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame, QLayout, QWidget
+
+from playground.data import Dataset
+from playground.data.loading import MAX_FOLDS
+from playground.errors import InputError
+from playground.experiment import Experiment, Setting, Value
+from playground.ui import theme
+from playground.ui.forms import Field, Form
+from playground.ui.panels.compare.errand import Errand, Work
+from playground.ui.widgets import STRETCH, column, frame, row
+from playground.ui.workspace import Workspace
+
+CHOICES_WIDTH = 412
+
+
+class Effort(Value):
+    seeds: Annotated[int, Setting("Seeds", "How many times each value is trained.", 1, 200)] = 10
+    trials: Annotated[int, Setting("Trials", "How many combinations of settings to try.", 1, 10_000)] = 100
+    folds: Annotated[
+        int | Literal["off"],
+        Setting("Folds", "Cross-validate: cut a table into this many parts, and score on each in turn.", 2, MAX_FOLDS),
+    ] = "off"
+
+    @property
+    def fold_count(self) -> int:
+        return 0 if self.folds == "off" else self.folds
+
+
+class BenchPart(QFrame):
+    """It follows the editor only while it is showing."""
+
+    def __init__(self, workspace: Workspace, verb: str, help: str, count: str) -> None:
+        super().__init__()
+        self.workspace, self.effort = workspace, Effort()
+        self.errand = Errand(workspace, verb, help, self._plan)
+        self.effort_form = Form([c for c in Effort.controls() if c.name in (count, "folds")], self._set_effort)
+        self.effort_form.display(self.effort)
+        workspace.changed.connect(self._catch_up)
+
+    def follow(self, experiment: Experiment, dataset: Dataset) -> None:
+        raise NotImplementedError
+
+    def plan(self, experiment: Experiment) -> Work:
+        raise NotImplementedError
+
+    def lay_out(self, choices: QLayout, plot: QWidget, table: QWidget) -> None:
+        card = frame(column(choices, STRETCH, self.errand, gap=4, margins=(16, theme.GAP, 16, theme.GAP)), "card")
+        card.setFixedWidth(CHOICES_WIDTH)
+        self.setLayout(column((row(card, (plot, 1), gap=theme.GAP), 6), (table, 5), gap=theme.GAP))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        if self.isVisible() and (dataset := self.workspace.dataset):
+            if dataset.encoding.is_image:
+                self._set_effort(self.effort.replace(folds="off"))
+            self.effort_form.findChildren(Field)[-1].setEnabled(not dataset.encoding.is_image)
+            self.follow(self.workspace.experiment, dataset)
+
+    def _set_effort(self, effort: Effort) -> None:
+        self.effort = effort
+        self.effort_form.display(effort)
+
+    def _plan(self) -> Work:
+        if self.workspace.obstacle or not self.workspace.dataset:
+            raise InputError(self.workspace.obstacle or "The data is still loading.")
+        return self.plan(self.workspace.experiment)

@@ -1,0 +1,135 @@
+"""What the parts of the Compare tab have in common."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QPoint
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QButtonGroup, QFrame, QLayout, QWidget
+
+from playground.analysis.listing import Field, Listing
+from playground.ui import numbers
+from playground.ui.card import Card
+from playground.ui.forms import spelling
+from playground.ui.listing_view import ListingView
+from playground.ui.plots import number, percent
+from playground.ui.widgets import Item, grid, row, set_kind, toggle
+
+
+class Segments(QFrame):
+    """A choice of one among a few, by name. The first is chosen to begin with."""
+
+    def __init__(self, helps: Mapping[str, str], changed: Callable[[], Any]) -> None:
+        super().__init__()
+        set_kind(self, "segments")
+        self.chips = {name: toggle(name, help, changed) for name, help in helps.items()}
+        self._group = QButtonGroup(self)
+        for chip in self.chips.values():
+            self._group.addButton(chip)
+        self._group.buttons()[0].setChecked(True)
+        self.setLayout(row(*self.chips.values(), gap=2, margins=2))
+
+    @property
+    def chosen(self) -> str:
+        return next(name for name, chip in self.chips.items() if chip.isChecked())
+
+
+class Chips(QWidget):
+    """A choice of any of a setting's words."""
+
+    def __init__(self, words: Sequence[str], chosen: Iterable[str], name: Callable[[str], str] = spelling) -> None:
+        super().__init__()
+        self._chips = {word: toggle(name(word), "Include this, or leave it out.", lambda: None) for word in words}
+        cells = grid(4, 4)
+        cells.setContentsMargins(0, 0, 0, 0)
+        for place, (word, chip) in enumerate(self._chips.items()):
+            chip.setChecked(word in chosen)
+            cells.addWidget(chip, *divmod(place, 4))
+        self.setLayout(cells)
+
+    def values(self) -> list[str]:
+        return [word for word, chip in self._chips.items() if chip.isChecked()]
+
+
+class Titled(Card):
+    def __init__(self, heading: str, body: QWidget | QLayout, *tools: Item) -> None:
+        self.heading = heading  # type: ignore[misc]
+        super().__init__()
+        self.lay_out(body, *tools)
+
+
+class Table(ListingView):
+    """Short enough to sort itself. Rows are known by their place in what it was given."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._given = Listing((), np.empty(0, np.intp))
+        self.pressed_at = QPoint()
+        self.ordered.connect(lambda: self.fill(self._given.fields, self._given.rows))
+
+    @property
+    def picked(self) -> int | None:
+        selected = self.selectionModel().selectedRows()
+        return int(self.cells.listing.rows[selected[0].row()]) if selected else None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.pressed_at = event.position().toPoint()
+        super().mousePressEvent(event)
+
+    def pick(self, place: int | None) -> None:
+        if place is None:
+            self.clearSelection()
+        elif place != self.picked:
+            self.setAutoScroll(False)
+            self.selectRow(self.cells.listing.rows.tolist().index(place))
+            self.setAutoScroll(True)
+
+    def fill(self, fields: Sequence[Field], rows: Iterable[int]) -> None:
+        """The reader keeps their place, and their order if its column is still where it was."""
+        names, order = [field.name for field in self._given.fields], self.order
+        picked, scrolled = self.picked, self.verticalScrollBar().value()
+        self._given = Listing(fields, np.fromiter(rows, np.intp))
+        if order and [field.name for field in fields][: order.place + 1] != names[: order.place + 1]:
+            order = None
+        self.display(self._given.sorted_by(order), order, afresh=names != [field.name for field in fields])
+        self._measure()
+        self.pick(picked if picked in self._given.rows else None)
+        self.verticalScrollBar().setValue(scrolled)
+
+
+def field(name: str, keys: Sequence[float | None], text: Callable[[int], str], help: str = "") -> Field:
+    """A column of figures, in words of its own."""
+    return Field(name, text, lambda: np.array(keys, float), "s", help)
+
+
+def figures(name: str, values: Sequence[float | None], text: Callable[[Any], str], help: str = "") -> Field:
+    return field(name, values, lambda row: "–" if values[row] is None else text(values[row]), help)
+
+
+def words(name: str, texts: Sequence[str], help: str = "") -> Field:
+    return Field(name, texts.__getitem__, lambda: np.unique(texts, return_inverse=True)[1], help=help)
+
+
+def score_text(score: float, classifies: bool) -> str:
+    return percent(score) if classifies else number(score)
+
+
+def seconds_text(seconds: float) -> str:
+    return f"{seconds * 1000:.3g} ms" if seconds < 0.1 else f"{seconds:.3g} s" if seconds < 100 else f"{seconds:,.0f} s"
+
+
+def setting_text(value: Any) -> str:
+    if isinstance(value, Path):
+        return value.name
+    return spelling(value) if isinstance(value, str | bool) else numbers.shown(value)
+
+
+def padded(values: Iterable[float], share: float = 0.06) -> tuple[float, float]:
+    """Limits for an axis that has to show these."""
+    known = [value for value in values if math.isfinite(value)] or [0.0, 1.0]
+    low, high = min(known), max(known)
+    room = share * ((high - low) or abs(high) or 1)
+    return low - room, high + room
