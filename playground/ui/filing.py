@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from PySide6.QtCore import QObject, QSettings, Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
@@ -15,6 +16,8 @@ from playground.data.built_in import path_of
 from playground.errors import InputError
 from playground.experiment import Experiment
 from playground.files import presets
+from playground.files.export import Form, export
+from playground.files.export.tensorboard import write_events
 from playground.files.handout import write_with_data
 from playground.ui.background import explaining
 from playground.ui.documents import Document, Mendable, read_document
@@ -29,6 +32,13 @@ TABLES = " ".join(f"*{suffix}" for suffix in (".csv", ".tsv", ".tab", ".txt", ".
 DATA = f"{TABLES} *ubyte *.idx"
 PICTURES = " ".join(f"*{suffix}" for suffix in pictures.SUFFIXES)
 ANY = "All files (*)"
+# The menu's words, those of the dialog, the end of the suggested name, and help.
+EXPORTS: dict[Form | Literal["tensorboard"], tuple[str, str, str, str]] = {
+    "onnx": ("as ONNX", "ONNX model", "_model.onnx", "For other programs to run. It takes raw values."),
+    "numpy": ("as NumPy", "script (and a .npz file beside it)", "_numpy.py", "A page of code that predicts."),
+    "pytorch": ("as PyTorch", "script (and a .npz file beside it)", "_pytorch.py", "With its training loop and data."),
+    "tensorboard": ("for TensorBoard", "TensorBoard folder", "_logs", "The curves, and histograms of the weights."),
+}
 Then = Callable[[], object]
 
 
@@ -152,6 +162,21 @@ class Filing(QObject):
 
         self._save("model", models.SUFFIX, write, then)
 
+    def export(self, form: Form | Literal["tensorboard"]) -> None:
+        slot, snapshot, (_, noun, ending, _) = self._workspace.slot, self._workspace.present.snapshot, EXPORTS[form]
+
+        def write(path: Path) -> Then:
+            model, _ = self._workspace.trainer.model(slot).result()
+            if model is None:
+                raise InputError("There is no network to export yet.")
+            if form == "tensorboard":
+                write_events(model, path, [moment.model for moment in snapshot.timeline] if snapshot else ())
+            else:
+                export(model, path, form)
+            return lambda: setattr(self, "_folder", path.parent)
+
+        self._save(noun, Path(ending).suffix, write, None, Path(ending).stem)
+
     def save_view(self, noun: str, title: str, suffix: str, write: Callable[[Path], None]) -> None:
         """A picture or some numbers, named after the data and the view's title."""
         data = self._workspace.experiment.data
@@ -239,7 +264,7 @@ class Filing(QObject):
             self._after_saves = None
             self._toast.warn(message)
 
-        kind = f"{suffix[1:].upper()} files" if view else f"Playground {noun}s"
+        kind = f"{suffix[1:].upper() or 'All'} files" if view else f"Playground {noun}s"
         dialog = self._dialog(f"Save the {noun}", [f"{kind} (*{suffix})"], begin)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setFileMode(QFileDialog.FileMode.AnyFile)

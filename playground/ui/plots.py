@@ -9,14 +9,24 @@ import pyqtgraph as pg
 from numpy.typing import NDArray
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QGuiApplication, QMouseEvent, QPainter, QPaintEvent, QPen, QTransform
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QGuiApplication,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QTransform,
+)
+from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from playground.data import Encoding
-from playground.ui import theme
+from playground.ui import saving, theme
+from playground.ui.card import Card
+from playground.ui.plot_numbers import Key as Key
+from playground.ui.plot_numbers import points_of
 from playground.ui.widgets import label, set_kind
-
-Key = tuple[str, str, str]  # text, colour, and a marker or "line"
 
 
 def pen(colour: str, width: float) -> QPen:
@@ -50,6 +60,7 @@ class Ruler(pg.AxisItem):  # type: ignore[misc]
     def __init__(self, side: str) -> None:
         super().__init__(side, maxTickLength=0)
         self.logarithmic = False
+        self.counting = False  # whole numbers, which grow both ways from zero
         self.suffix = ""
         self.enableAutoSIPrefix(False)
         self.setStyle(tickFont=theme.font(11), tickTextOffset=6, tickAlpha=255)
@@ -69,6 +80,8 @@ class Ruler(pg.AxisItem):  # type: ignore[misc]
         if not high > low:
             return []
         most = max(2, size / (64 if self.orientation == "bottom" else 24))
+        if self.counting:
+            return [(1, _round_numbers(low, high, min(most, high - low)).tolist())]
         if self.logarithmic and high - low < 1:
             return [(1, np.log10(_round_numbers(10**low, 10**high, most)).tolist())]
         if self.logarithmic and (high - low) * 2 <= most:
@@ -77,6 +90,7 @@ class Ruler(pg.AxisItem):  # type: ignore[misc]
         return [(1, _round_numbers(low, high, min(most, high - low) if self.logarithmic else most).tolist())]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        values = [abs(value) for value in values] if self.counting else values
         return [f"{10**value if self.logarithmic else value + 0:,.7g}{self.suffix}" for value in values]
 
 
@@ -115,6 +129,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.readout.setParent(self)
         self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         set_kind(self.readout, "readout")
+        self.readout.setProperty(saving.UNSAVED, True)
         self.readout.hide()
 
     def restyle(self) -> None:
@@ -144,6 +159,30 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         line = self.add(pg.PlotCurveItem(antialias=True))
         line.setSegmentedLineMode("on")  # several times quicker than stroking one thick path
         return line
+
+    def numbers(self) -> saving.Sheet:
+        """What is drawn, in the units of the axes."""
+        keys = [key for legend in self._card().findChildren(Legend) for key in legend.keys]
+        points = list(points_of(self.plotItem.items, keys))
+        names = ["Series", self._names[0] or "x", self._names[1] or "y", "Shade"][: max(map(len, points), default=3)]
+        lines: saving.Sheet = [
+            [name, 10**x if self.across.logarithmic else x, 10**y if self.up.logarithmic else y, *shade]
+            for name, x, y, *shade in points
+        ]
+        return [names, *lines]
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.aboutToHide.connect(menu.deleteLater)
+        saving.fill_menu(menu, self._card())
+        menu.popup(event.globalPos())
+
+    def _card(self) -> QWidget:
+        """The one that it is in, with its title and legend; or else itself."""
+        holder = self.parentWidget()
+        while holder and not isinstance(holder, Card):
+            holder = holder.parentWidget()
+        return holder or self
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._pointer = event.position()

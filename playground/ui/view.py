@@ -4,38 +4,26 @@ import time
 from collections.abc import Callable
 from typing import ClassVar
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QLayout, QStackedLayout, QWidget
-
 from playground.data import Encoding
-from playground.ui import theme
 from playground.ui.background import Job, Result
-from playground.ui.widgets import Item, Line, column, frame, label, row, set_kind
+from playground.ui.card import Card
 from playground.ui.workspace import Workspace
 
 REST = 15  # while training is flat out, a view waits this many times as long as its last computation took
 
 
-class View(QFrame):
+class View(Card):
     """A card that is refreshed only while it is showing, and skips the frames that it is too slow for."""
 
-    heading: ClassVar[str]
     least_rest: ClassVar[float] = 0  # seconds between computations, while training is flat out
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.workspace = workspace
-        self.title = label(self.heading, "title")
-        self.note = Line("muted")
         self._seen = -1
         self._job: Job | None = None
         self._job_began = 0.0
         self._generation = -1
-        self._pages = QStackedLayout()
-        self._hint = label(kind="muted", wrap=True)
-        self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        set_kind(self, "card")
-        self.setAccessibleName(self.heading)
         workspace.ticked.connect(self._catch_up)
 
     @staticmethod
@@ -45,18 +33,6 @@ class View(QFrame):
     def refresh(self) -> None:
         """Show the workspace as it is now. Anything that runs the network must go through `compute`."""
         raise NotImplementedError
-
-    def lay_out(self, body: QWidget | QLayout, *tools: Item) -> None:
-        self._pages.addWidget(frame(body) if isinstance(body, QLayout) else body)
-        self._pages.addWidget(self._hint)
-        header = row(self.title, (self.note, 1), *tools, gap=10)
-        header.addStrut(26)
-        self.setLayout(column(header, (self._pages, 1), margins=(16, 10, theme.GAP, theme.GAP)))
-
-    def hint(self, text: str) -> None:
-        """Say how to fill the view, in place of its body; with no text, bring the body back."""
-        self._hint.setText(text)
-        self._pages.setCurrentIndex(bool(text))
 
     def compute(self, work: Callable[[], Result], done: Callable[[Result], None]) -> None:
         """Do the work off the GUI thread. Its result is dropped if another network has replaced this one by then."""

@@ -11,6 +11,7 @@ from playground.ui import theme
 from playground.ui.baseline import Baseline
 from playground.ui.forms import spelling
 from playground.ui.plots import Legend, Plot, number, pen, percent
+from playground.ui.saving import Sheet
 from playground.ui.view import View
 from playground.ui.widgets import column, toggle
 from playground.ui.workspace import Workspace
@@ -42,6 +43,11 @@ class CurveView(View):
     def is_share(self) -> bool:
         """Whether the values are percentages."""
         return False
+
+    def numbers(self) -> Sheet:
+        """Every point that was recorded, of which the plot draws only some."""
+        lines = [(part, *point) for part, (x, y) in self._series.items() for point in zip(x, y, strict=True)]
+        return [["Rows", "Epoch", self.axis_name() + " (%)" * self.is_share()], *lines]
 
     def invalidate(self) -> None:
         self._drawn = None

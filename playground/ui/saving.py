@@ -1,0 +1,88 @@
+"""Any card or plot as a PNG picture, and its numbers as CSV.
+
+A widget offers numbers by having a method `numbers` that returns a `Sheet`. Every `Plot` has one. A card that has none
+of its own offers those of the widgets inside it.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QBuffer, QPoint, Qt
+from PySide6.QtGui import QImage, QRegion
+from PySide6.QtWidgets import QMenu, QWidget
+
+from playground.files.predictions import write_csv
+from playground.storage import write_atomically
+from playground.ui.widgets import action
+
+# A line of names, then lines of cells. It is read later and on another thread, so it must not refer to a widget.
+Sheet = Iterable[Sequence[str | float]]
+
+SHARPNESS = 2  # pixels of a saved picture for each of the screen's, at least
+UNSAVED = "unsaved"  # a property of the controls that a saved picture leaves out
+
+
+def fill_menu(menu: QMenu, subject: QWidget) -> None:
+    menu.clear()
+    menu.setToolTipsVisible(True)
+    help = "As it looks now, at twice the size."
+    action(menu, "Save the picture as PNG…", help, partial(_save_picture, subject), icon="image-outline")
+    inside = (part for part in subject.findChildren(QWidget) if part.isVisible() and hasattr(part, "numbers"))
+    sources = [subject] if hasattr(subject, "numbers") else list(inside)
+    for source in sources:
+        text = f"Save the numbers as CSV: {source.accessibleName()}…" if sources[1:] else "Save the numbers as CSV…"
+        action(menu, text, "For a spreadsheet to open.", partial(save_numbers, source), icon="table")
+
+
+def picture_of(subject: QWidget) -> QImage:
+    scale = max(SHARPNESS, subject.devicePixelRatioF())
+    image = QImage(subject.size() * scale, QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(scale)
+    image.fill(Qt.GlobalColor.transparent)
+    parts = [part for part in (subject, *subject.findChildren(QWidget)) if part.isVisible()]
+    controls = [part for part in parts if part.property(UNSAVED)]
+    # Markers are otherwise stamped from copies made at the screen's resolution.
+    scenes = [part.scene() for part in parts if isinstance(part, pg.GraphicsView)]
+    dots = [item for scene in scenes for item in scene.items() if isinstance(item, pg.ScatterPlotItem)]
+    focused = subject.window().focusWidget()
+    for saving in (True, False):
+        for control in controls:
+            control.setVisible(not saving)
+        for item in dots:
+            item.setExportMode(saving, {"antialias": True})
+        if saving:
+            subject.render(image, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+    if focused:
+        focused.setFocus()
+    return image
+
+
+def _save_picture(subject: QWidget) -> None:
+    image = picture_of(subject)
+
+    def write(path: Path) -> None:
+        content = QBuffer()
+        image.save(content, "PNG")  # type: ignore[call-overload]
+        write_atomically(path, bytes(content.data().data()))
+
+    _ask_where(subject, "picture", ".png", write)
+
+
+def save_numbers(source: Any) -> None:
+    sheet: Sheet = source.numbers()
+    _ask_where(source, "numbers", ".csv", lambda path: write_csv((map(_text, line) for line in sheet), path))
+
+
+def _text(cell: str | float) -> str:
+    return cell if isinstance(cell, str) else "" if math.isnan(cell) else f"{cell:.10g}"
+
+
+def _ask_where(subject: QWidget, noun: str, suffix: str, write: Callable[[Path], None]) -> None:
+    window: Any = subject
+    while window.parentWidget():
+        window = window.parentWidget()
+    window.filing.save_view(noun, subject.accessibleName(), suffix, write)
