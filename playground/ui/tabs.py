@@ -52,9 +52,10 @@ class BuiltWhenShown(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         if self.layout() is None:
             content = self._build()
-            self.setLayout(column(content, margins=MARGINS))
+            self.setLayout(layout := column(content, margins=MARGINS))
             restyle(content)
             content.show()
+            layout.activate()
 
 
 def train_tab(workspace: Workspace) -> QWidget:
@@ -95,12 +96,22 @@ def data_tab(workspace: Workspace) -> QWidget:
     return BuiltWhenShown(build)
 
 
+def compare_tab(workspace: Workspace) -> QWidget:
+    def build() -> QWidget:
+        from playground.ui.panels.compare.tab import CompareTab
+
+        return CompareTab(workspace)
+
+    return BuiltWhenShown(build)
+
+
 TABS = {
     "Train": (train_tab, "Watch the network learn."),
     "Draw": (draw_tab, "Have a network read your handwriting."),
     "Evaluate": (evaluate_tab, "See how well it does, and where it goes wrong."),
     "Predict": (predict_tab, "Get its answers for new rows or pictures."),
     "Data": (data_tab, "See how the data is read, and change that."),
+    "Compare": (compare_tab, "Set runs side by side, test settings fairly, and search for better ones."),
 }
 
 

@@ -1,0 +1,64 @@
+"""Precision, recall and F1 for each class."""
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QIcon, QPainter, QPixmap
+
+from playground.analysis.evaluation import Classified
+from playground.analysis.listing import class_listing
+from playground.analysis.report import Report
+from playground.ui import theme
+from playground.ui.listing_view import HEADER_HEIGHT, ListingView
+from playground.ui.panels.evaluate.cards import ReportCard
+from playground.ui.plots import paint_marker
+
+ROW_HEIGHT, MOST_ROWS = 20, 10
+
+
+def _marker(index: int) -> QIcon:
+    picture = QPixmap(42, 42)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        paint_marker(painter, QPointF(21, 21), theme.class_colour(index), theme.class_marker(index), 30)
+    icon = QIcon(picture)
+    icon.addPixmap(picture, QIcon.Mode.Selected)  # or Qt would tint it
+    return icon
+
+
+class ClassesCard(ReportCard):
+    heading = "Each class"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.table = ListingView("Scores of each class", ROW_HEIGHT)
+        self.table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.table.cells.icon = _marker
+        self.table.ordered.connect(lambda: self.choose())
+        self.table.selectionModel().selectionChanged.connect(self._pick)
+        self.picked_class: int | None = None
+        self._shown: object = None
+        self.lay_out(self.table)
+
+    def display(self, report: Report) -> None:
+        assert isinstance(report.evaluation, Classified)
+        encoding = report.evaluation.dataset.encoding
+        classes, other = encoding.classes, encoding is not self._shown
+        self._shown, order = encoding, None if other else self.table.order
+        listing = class_listing(report.evaluation, classes).sorted_by(order)
+        self.table.display(listing, order, afresh=other)
+        self.picked_class = None if other else self.picked_class
+        if self.picked_class is not None:  # the class stays picked as it moves about a sorted table
+            self.table.setAutoScroll(False)
+            self.table.selectRow(listing.rows.tolist().index(self.picked_class))
+            self.table.setAutoScroll(True)
+        self.table.setMinimumHeight(HEADER_HEIGHT + ROW_HEIGHT * min(len(classes), 4))
+        self.setMaximumHeight(56 + HEADER_HEIGHT + ROW_HEIGHT * min(len(classes), MOST_ROWS))
+        self.note.setText("Click one to pick out its curve" if len(classes) > 2 else "")
+
+    def _pick(self) -> None:
+        selected = self.table.selectionModel().selectedRows()
+        picked = int(self.table.cells.listing.rows[selected[0].row()]) if selected else None
+        if picked != self.picked_class:
+            self.picked_class = picked
+            self.choose()

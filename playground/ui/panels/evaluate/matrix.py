@@ -1,0 +1,230 @@
+"""The confusion matrix."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from playground.analysis.evaluation import Classified
+from playground.analysis.metrics import Confusion, ratio
+from playground.analysis.report import Cell, Report
+from playground.data.dataset import counted
+from playground.ui import theme
+from playground.ui.panels.evaluate.cards import ReportCard, coverage
+from playground.ui.saving import Sheet
+from playground.ui.widgets import toggle, tooltip
+
+LEGIBLE = 12  # classes whose counts fit in the cells, in the smallest window
+TITLE, LINE = 22, 20  # pixels for an axis's title, and for a line of names
+WRONG = theme.LIGHT.danger  # as a fill it suits both themes
+REACH = 6  # pixels within which the pointer finds a cell too small to aim at
+CENTRE, RIGHT = Qt.AlignmentFlag.AlignCenter, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+ARROWS = {Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1)}
+
+
+class Matrix(QWidget):
+    """Places count along the classes that are shown, and cells along all of them."""
+
+    opened = Signal(int, int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Confusion matrix cells")
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setMinimumHeight(110)
+        self.confusion = Confusion(np.zeros((1, 1), np.intp))
+        self._names: Sequence[str] = ("",)
+        self._target = ""
+        self._shown = [0]
+        self._chosen: Cell | None = None
+        self._pointed: Cell | None = None  # a place
+        self._grid = QRectF()
+
+    def display(self, evaluation: Classified, shown: list[int], chosen: Cell | None) -> None:
+        encoding = evaluation.dataset.encoding
+        self._pointed = self._pointed if len(shown) == len(self._shown) else None
+        self.confusion, self._names, self._target = evaluation.confusion, encoding.classes, encoding.target_name
+        self._shown, self._chosen = shown, chosen
+        self.update()
+
+    def numbers(self) -> Sheet:
+        lines = zip(self._names, self.confusion.counts.tolist(), strict=True)
+        return [["Expected \\ Predicted", *self._names], *([name, *counts] for name, counts in lines)]
+
+    def box(self, down: int, across: int) -> QRectF:
+        size = self._grid.size() / len(self._shown)
+        return QRectF(self._grid.topLeft() + QPointF(across * size.width(), down * size.height()), size)
+
+    def explain(self, place: Cell) -> str:
+        expected, predicted = (self._shown[each] for each in place)
+        count, total = self.confusion.counts[expected, predicted], self.confusion.support[expected]
+        answer = "rightly" if expected == predicted else f"as {self._names[predicted][:60]}"
+        return f"{self._names[expected][:60]}: {count:,} of {counted(total, 'row')} predicted {answer}"
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if (place := self._place_at(event.position())) != self._pointed:
+            self._point(place)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._open(self._place_at(event.position()))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._point(None)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if step := ARROWS.get(Qt.Key(event.key())):
+            down, across = np.add(self._pointed or (0, 0), step).clip(0, len(self._shown) - 1).tolist()
+            self._point((down, across))
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._open(self._pointed or (0, 0))
+        else:
+            super().keyPressEvent(event)
+
+    def _open(self, place: Cell | None) -> None:
+        if place:
+            self.opened.emit(*(self._shown[each] for each in place))
+
+    def _point(self, place: Cell | None) -> None:
+        self._pointed, text = place, f"{self.explain(place)}\nClick to see them." if place else ""
+        self.setAccessibleDescription(text)
+        corner = self.box(*place or (0, 0)).bottomRight().toPoint()
+        QToolTip.showText(self.mapToGlobal(corner), tooltip(text), self)
+        self.update()
+
+    def _place_at(self, point: QPointF) -> Cell | None:
+        first = self.box(0, 0)
+        if not self._grid.adjusted(0, 0, -0.5, -0.5).contains(point):
+            return None
+        sides, offset = np.array([first.height(), first.width()]), point - first.topLeft()
+        at = np.array([offset.y(), offset.x()]) / sides
+        if sides.min() < REACH and len(filled := np.argwhere(self._counts())):
+            distances = np.hypot(*((filled + 0.5 - at) * sides).T)
+            at = filled[distances.argmin()] if distances.min() < REACH else at
+        return int(at[0]), int(at[1])
+
+    def _counts(self) -> NDArray[np.intp]:
+        counts = self.confusion.counts
+        return counts if len(counts) == len(self._shown) else counts[np.ix_(self._shown, self._shown)]
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, counts = theme.colours(), self._counts()
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self._paint_axes(painter)
+            if self.box(0, 0).height() >= 12:
+                self._paint_cells(painter, counts)
+            else:
+                self._paint_map(painter, counts)
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            pointed = self._pointed or ((0, 0) if self.hasFocus() else None)
+            shown = self._chosen and set(self._chosen) <= set(self._shown)
+            chosen = tuple(map(self._shown.index, self._chosen)) if self._chosen and shown else None
+            for place, shade in [(pointed, colours.muted), (chosen, colours.ink)]:
+                if place:
+                    box = self.box(*place)
+                    grow, radius = 2 if box.height() < 12 else -1, min(box.height() / 6, 8)
+                    painter.setPen(QPen(QColor(shade), 2))
+                    painter.drawRoundedRect(box.adjusted(-grow, -grow, grow, grow), radius, radius)
+
+    def _paint_axes(self, painter: QPainter) -> None:
+        """Also settles where the cells go, in the room that the names leave."""
+        painter.setFont(theme.font(12))
+        metrics, size, elide = painter.fontMetrics(), len(self._shown), Qt.TextElideMode.ElideRight
+        every = max(1, -(-size * 15 // max(self.height() - 110, 1)))  # as many names as there is room for
+        names = {place: self._names[self._shown[place]][:40] for place in range(0, size, every)}
+        longest = min(max(map(metrics.horizontalAdvance, names.values())) + 1, self.width() // 5)
+        left = TITLE + longest + 8
+        upright = longest + 4 > (self.width() - left) / size * every
+        top = TITLE + (longest + 8 if upright else LINE)
+        width, height = self.width() - left - 2, self.height() - top - 2
+        width, height = min(width, 2 * height), min(height, width)
+        spare = QPointF(self.width() - left - width, self.height() - top - height) / 2
+        self._grid = grid = QRectF(left + spare.x() - 1, top + spare.y() - 1, width, height)
+
+        def write(text: str, area: QRectF, align: Qt.AlignmentFlag, turned: bool = False) -> None:
+            painter.save()
+            if turned:
+                painter.translate(area.bottomLeft())
+                painter.rotate(-90)
+                area = QRectF(0, 0, area.height(), area.width())
+            painter.drawText(area, align, metrics.elidedText(text, elide, int(area.width())))
+            painter.restore()
+
+        painter.setPen(QColor(theme.colours().muted))
+        write(f"Predicted {self._target}", QRectF(grid.left(), grid.top() - top, width, LINE), CENTRE)
+        write(f"Expected {self._target}", QRectF(grid.left() - left, grid.top(), LINE - 4, height), CENTRE, True)
+        painter.setPen(QColor(theme.colours().ink))
+        for place, name in names.items():
+            middle, room = self.box(place, place).center(), width / size * every
+            write(name, QRectF(grid.left() - longest - 8, middle.y() - 10, longest, 20), RIGHT)
+            if upright:
+                area = QRectF(middle.x() - 10, grid.top() - longest - 6, 20, longest)
+                write(name, area, Qt.AlignmentFlag.AlignVCenter, True)
+            else:
+                write(name, QRectF(middle.x() - room / 2, grid.top() - LINE - 1, room, LINE), CENTRE)
+
+    def _shades(self, counts: NDArray[np.intp]) -> NDArray[np.uint8]:
+        """By each cell's share of its class. Even one mistake shows."""
+        colours, right = theme.colours(), np.eye(len(counts), dtype=bool)
+        tiny = len(counts) > 2 * LEGIBLE  # cells with no number on them, which need all the contrast there is
+        fills = (colours.accent, colours.danger) if tiny else (colours.button, WRONG)
+        empty, good, bad = (np.array(QColor(shade).toTuple(), np.float32) for shade in (colours.field, *fills))
+        shades = np.empty((*counts.shape, 4), np.uint8)
+        shades[:] = empty
+        filled = np.nonzero(counts)
+        shares = ratio(counts[filled], self.confusion.support[self._shown][filled[0]])
+        least = 0.5 if tiny else 0.07
+        strength = least + (1 - least) * np.where(right[filled], shares, np.sqrt(shares))
+        shades[filled] = empty + strength[:, None] * (np.where(right[filled][:, None], good, bad) - empty)
+        return shades
+
+    def _paint_map(self, painter: QPainter, counts: NDArray[np.intp]) -> None:
+        size = len(counts)
+        pixels = self._shades(counts).tobytes()
+        image = QImage(pixels, size, size, QImage.Format.Format_RGBA8888)
+        if size > self._grid.height():  # averaged, so that no cell is skipped
+            image = image.scaled(self._grid.size().toSize(), mode=Qt.TransformationMode.SmoothTransformation)
+        painter.drawImage(self._grid, image)
+
+    def _paint_cells(self, painter: QPainter, counts: NDArray[np.intp]) -> None:
+        first, shades = self.box(0, 0), self._shades(counts).tolist()
+        gap, radius = min(first.height() / 24, 2), min(first.height() / 6, 8)
+        digits = len(f"{counts.max():,}")
+        pixels = int(min(first.height() * 0.45, (first.width() - 7) / (0.64 * digits), 26))
+        painter.setFont(theme.steady_font(max(pixels, 1), theme.MEDIUM))
+        for (down, across), count in np.ndenumerate(counts):
+            box, shade = self.box(down, across), QColor(*shades[down][across])
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(shade)
+            painter.drawRoundedRect(box.adjusted(gap, gap, -gap, -gap), radius, radius)
+            if pixels >= 8 and (count or len(counts) <= 4):
+                on_dark = 0.3 * shade.redF() + 0.59 * shade.greenF() + 0.11 * shade.blueF() < 0.56
+                painter.setPen(QColor(theme.colours().faint if not count else "white" if on_dark else theme.LIGHT.ink))
+                painter.drawText(box, CENTRE, f"{count:,}")
+
+
+class MatrixCard(ReportCard):
+    heading = "Confusion matrix"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.matrix = Matrix()
+        self.matrix.opened.connect(lambda *cell: self.choose(page="Mistakes", cell=cell, order=None))
+        help = f"Show only the {LEGIBLE} classes that are most often taken for each other."
+        self._worst = toggle("Most confused", help, self.choose)
+        self.lay_out(self.matrix, self._worst)
+
+    def display(self, report: Report) -> None:
+        evaluation = report.evaluation
+        assert isinstance(evaluation, Classified)
+        classes, few = len(evaluation.curves), self._worst.isChecked()
+        self._worst.setVisible(classes > LEGIBLE)
+        shown = evaluation.confusion.most_confused(LEGIBLE) if few and classes > LEGIBLE else list(range(classes))
+        self.matrix.display(evaluation, shown, report.choices.cell)
+        self.note.setText(coverage(evaluation) or ("" if classes > LEGIBLE else "Click a cell to open it"))
