@@ -59,8 +59,13 @@ class Colours:
     button: str
     button_hover: str
     caution: str
+    caution_wash: str
     danger: str
     danger_wash: str
+    positive: str  # of a weight, an activation or a gradient
+    negative: str
+    positive: str  # weights and values above zero
+    negative: str
     classes: tuple[str, ...]  # the first seven follow Okabe and Ito's set for colour-blind readers
 
 
@@ -79,8 +84,13 @@ LIGHT = Colours(
     button="#5b4be0",
     button_hover="#4c3ccf",
     caution="#8f5a00",
+    caution_wash="#fdf3df",
     danger="#bf2648",
     danger_wash="#fdecef",
+    positive="#5b4be0",
+    negative="#e2593c",
+    positive="#5b4be0",
+    negative="#ee6a4f",
     classes=tuple("#0072b2 #e69f00 #009e73 #cc79a7 #56b4e9 #d55e00 #b5a900 #882255 #7a7f8c #7b5230".split()),  # noqa: SIM905
 )
 DARK = Colours(
@@ -98,8 +108,13 @@ DARK = Colours(
     button="#6a5bf0",
     button_hover="#7c6ef7",
     caution="#e8bd6b",
+    caution_wash="#352c1c",
     danger="#ff8ba0",
     danger_wash="#3c1f2a",
+    positive="#9a8cff",
+    negative="#ff8a66",
+    positive="#9a8cff",
+    negative="#f5866c",
     classes=tuple("#3d9be0 #f0aa1c #1fbd90 #e08fbc #9adcff #f07430 #f0e442 #c2508a #aab0bf #b98a5e".split()),  # noqa: SIM905
 )
 
