@@ -50,7 +50,8 @@ class Survey:
 
     def _with_target_fixed(self) -> Data:
         """Or else putting a later column to use would make that the target."""
-        return self.data.replace(target=self.preview.target.name) if self.preview else self.data
+        data, shown = self.data, self.preview.target.name if self.preview else None
+        return data.replace(target=shown) if data.target is None and shown not in data.ignore else data
 
 
 def survey(data: Data, progress: Progress = unwatched) -> Survey:
@@ -97,7 +98,7 @@ def _gist(profile: Profile) -> str:
     if profile.type != "number":
         return next(filter(str.strip, column.texts or ()), "")
     known = column.known_numbers
-    return f"{known.min():,.7g} to {known.max():,.7g}" if len(known) else "No numbers"
+    return f"{known.min():.7g} to {known.max():.7g}" if len(known) else "No numbers"
 
 
 @dataclass(frozen=True, eq=False)

@@ -32,7 +32,9 @@ class Bars(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(theme.steady_font(14, theme.MEDIUM))
             metrics = painter.fontMetrics()
-            left = min(max((metrics.horizontalAdvance(name) for name, _ in self.bars), default=0), 110) + 14
+            left = (
+                min(max((metrics.horizontalAdvance(name) for name, _ in self.bars), default=0), self.width() // 3) + 14
+            )
             for index, (name, share) in enumerate(self.bars):
                 line, leads = QRectF(0, index * height, self.width(), height), share == best > 0
                 painter.setPen(QColor(colours.ink if leads else colours.muted))

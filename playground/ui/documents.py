@@ -7,6 +7,8 @@ from playground import model as models
 from playground.analysis.survey import survey
 from playground.data import BUILT_IN, Dataset, load_dataset, starter_experiment
 from playground.data.dataset import Progress, unwatched
+from playground.data.plane import PLANES
+from playground.data.starter import plane_experiment
 from playground.errors import InputError, naming
 from playground.experiment import Data, Experiment
 from playground.files import presets
@@ -34,6 +36,8 @@ class Mendable(InputError):
 def read_data(source: str, progress: Progress | None = None) -> Document:
     """A built-in set or a file, with a first network that suits it."""
     data = Data(source=source if source in BUILT_IN else str(Path(source).resolve()))
+    if source in PLANES:
+        return Document(plane_experiment(data))
     dataset = _load(Document(Experiment(title=Path(source).stem, data=data), wants_starter=True), source, progress)
     return Document(starter_experiment(data, dataset), dataset=dataset)
 

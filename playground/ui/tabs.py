@@ -9,11 +9,13 @@ from playground.ui.panels.boundary import BoundaryView
 from playground.ui.panels.confidence import ConfidenceView
 from playground.ui.panels.curves import CostView, ScoreView
 from playground.ui.panels.draw import DrawView
+from playground.ui.panels.findings import FindingsBar
 from playground.ui.panels.fit import FitView
 from playground.ui.panels.lesson import Lesson
 from playground.ui.panels.samples import SamplesView
 from playground.ui.panels.scores import FinalScores
 from playground.ui.theme import GAP, TYPE, font, restyle
+from playground.ui.timeline import PastSign
 from playground.ui.view import View
 from playground.ui.widgets import column, frame, row
 from playground.ui.workspace import Workspace
@@ -62,7 +64,10 @@ def train_tab(workspace: Workspace) -> QWidget:
     answers = FirstThatSuits(workspace, BoundaryView, SamplesView, FitView, ConfidenceView)
     curves = column((CostView(workspace), 1), (ScoreView(workspace), 1), gap=GAP)
     views = row((answers, 1), (curves, 1), gap=GAP)
-    return frame(column(Lesson(workspace), (views, 1), FinalScores(workspace), gap=GAP, margins=MARGINS))
+    scores = FinalScores(workspace)
+    return frame(
+        column(Lesson(workspace), (views, 1), FindingsBar(workspace, scores), scores, gap=GAP, margins=MARGINS)
+    )
 
 
 def draw_tab(workspace: Workspace) -> QWidget:
@@ -121,4 +126,5 @@ def make_tabs(workspace: Workspace) -> QTabWidget:
     tabs.tabBar().setFont(font(*TYPE["title"]))
     for name, (make, help) in TABS.items():
         tabs.setTabToolTip(tabs.addTab(make(workspace), name), help)
+    PastSign(workspace, tabs)
     return tabs

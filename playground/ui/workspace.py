@@ -7,17 +7,22 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from playground import engine
+from playground.analysis.outlook import Outlook
 from playground.data import Dataset, Encoding, load_dataset, starter_experiment
-from playground.data.dataset import Progress
+from playground.data.dataset import Progress, Unpainted
+from playground.data.plane import PLANES
+from playground.errors import InputError
 from playground.experiment import Blueprint, Data, Experiment, draw_up
 from playground.run import Snapshot
 from playground.ui.background import Background, explaining
 from playground.ui.documents import Document, Mendable
 from playground.ui.history import Entry, History, RunSlot
+from playground.ui.keeper import Keeper
 from playground.ui.trainer import FRAME_SECONDS, Frame, Stride, Subject, Trainer
 
 QUICK_TICK = 16  # milliseconds, so that an edit shows at once
 FRAME_TICK = int(FRAME_SECONDS * 1000) - 1  # while training wants the time
+SPLIT = ("validation", "test", "split_seed")
 CANCELLED = "Loading was cancelled."
 
 
@@ -27,6 +32,7 @@ class Workspace(QObject):
     moved = Signal()  # to another entry of the history
     shown = Signal()  # a document has been opened
     played = Signal()  # the user has started or paused training
+    fixed = Signal(str)  # a finding's fix, by this name, has replaced the run
     set_aside = Signal()  # an edit has replaced a run that is worth saving
 
     def __init__(self, document: Document, parent: QObject) -> None:
@@ -34,6 +40,8 @@ class Workspace(QObject):
         self.history = History(Entry(document.experiment, RunSlot(document.model)))
         self.dataset: Dataset | None = None
         self.data_error = ""
+        self.unpainted: Dataset | None = None  # a plane with nothing to train on, in the place of the data set
+        self.outlook: Outlook | None = None
         self.blueprint: Blueprint | None = None
         self.engine_progress: float | None = 0  # None once it is ready
         self.engine_error = ""
@@ -49,6 +57,8 @@ class Workspace(QObject):
         self.trainer = Trainer(self._subject)
         self.loader = Background("loader", self)
         self.analyst = Background("analyst", self)
+        self.bench = Background("bench", self)  # for searches and the like, which may take hours
+        self.keeper = Keeper(self)
         self._timer = QTimer(self, interval=QUICK_TICK)
         self._timer.timeout.connect(self._tick)
 
@@ -61,13 +71,13 @@ class Workspace(QObject):
 
     def close(self) -> None:
         self._timer.stop()
-        for part in (self.trainer, self.loader, self.analyst):
+        for part in (self.keeper, self.trainer, self.loader, self.analyst, self.bench):
             part.close()
 
     def wait_for_workers(self, seconds: float) -> bool:
         """After `close`: whether they all ended in time. Compiling a kernel cannot be interrupted."""
         workers, deadline = (
-            (self.trainer.worker, self.loader.worker, self.analyst.worker),
+            (self.trainer.worker, self.loader.worker, self.analyst.worker, self.bench.worker),
             time.perf_counter() + seconds,
         )
         for worker in workers:
@@ -104,7 +114,7 @@ class Workspace(QObject):
     def obstacle(self) -> str:
         """Why there can be no training, however long we wait."""
         if self.data_error:
-            return "There is no data to train on."
+            return "Paint some points to train on." if self.unpainted else "There is no data to train on."
         if self.blueprint and self.blueprint.problems:
             return "Fix what is marked in red."
         return self.engine_error or self.present.trouble
@@ -115,14 +125,41 @@ class Workspace(QObject):
         if experiment != self.experiment:
             live = experiment.structure() == current.experiment.structure()
             slot = RunSlot() if not live else self._branch(self.past) if self.past else current.slot
-            self._push(Entry(experiment, slot, current.own_layers or experiment.layers != self.experiment.layers))
+            own_layers = current.own_layers or experiment.layers != self.experiment.layers
+            wants_starter = current.wants_starter and experiment.replace(data=self.experiment.data) == self.experiment
+            self._push(Entry(experiment, slot, own_layers, wants_starter))
 
     def edit_data(self, data: Data) -> None:
         """Read the source another way. A network that is still the one we chose for the data is chosen anew."""
         current = self.history.current
         if data != current.experiment.data:
-            ours = current.wants_starter or bool(self.dataset and self._with_starter(self.dataset) == self.experiment)
+            reread = data.replace(**{key: getattr(self.experiment.data, key) for key in SPLIT}) != self.experiment.data
+            ours = current.wants_starter
+            ours |= bool(reread and self.dataset and self._with_starter(self.dataset) == self.experiment)
             self._push(Entry(self.experiment.replace(data=data), RunSlot(), current.own_layers, ours))
+
+    def shape_data(self, data: Data, amending: bool = False) -> None:
+        """Painting keeps the run; any other change starts a new one. `amending` makes this and the last step one."""
+        current = self.history.current
+        if data == current.experiment.data:
+            return
+        painting = data.unpainted() == current.experiment.data.unpainted()
+        slot = RunSlot() if not painting else self._branch(self.past) if self.past else current.slot
+        entry = replace(current, experiment=self.experiment.replace(data=data), slot=slot)
+        if amending and not self.past:
+            self.history.current = entry
+            self._settle()
+        else:
+            self._push(entry)
+
+    def alter(self, change: Callable[[Snapshot], Snapshot]) -> None:
+        """Carry on from the run as it is shown, changed by hand. Undo brings the old one back."""
+        if self.snapshot and self.dataset:
+            moment = change(self.snapshot)
+            slot = RunSlot(moment.model, moment=moment)
+            if not self.past:
+                self.trainer.fork(slot, change)  # the worker has the optimiser's state, and may have trained on
+            self._push(replace(self.history.current, experiment=self.experiment, slot=slot))
 
     def cancel_loading(self) -> None:
         if self.loader.busy("document"):
@@ -193,7 +230,7 @@ class Workspace(QObject):
         self.trainer.play(False)
         if document.dataset:
             self.loader.cancel("data")
-            self._data, self._loaded = document.experiment.data, document.dataset
+            self._data, self._loaded, self.unpainted = document.experiment.data, document.dataset, None
         elif self.data_error:
             self._data = None  # it may be back
         self._push(Entry(document.experiment, RunSlot(document.model), own_layers, document.wants_starter))
@@ -218,9 +255,9 @@ class Workspace(QObject):
 
     def use_data(self, document: Document) -> None:
         """Take the document's data and the settings that suit it, but keep layers that the user chose if they fit."""
-        assert document.dataset
         kept = document.experiment.replace(layers=self.experiment.layers)
-        keep = self.history.current.own_layers and not draw_up(kept, document.dataset.task).problems
+        task = document.dataset.task if document.dataset else PLANES[kept.data.source].task(kept.data)
+        keep = self.history.current.own_layers and not draw_up(kept, task).problems
         self.show(replace(document, experiment=kept) if keep else document, own_layers=keep)
 
     def _push(self, entry: Entry) -> None:
@@ -245,30 +282,48 @@ class Workspace(QObject):
     def _settle(self) -> None:
         """Bring the data, the blueprint, the trainer and the panels into line with the current entry."""
         if (data := self.experiment.data) != self._data:
-            self._data, self._loaded, self.loading_progress = data, None, 0
-            self.loader.cancel("data")
-            self.loader.submit(
-                "data", lambda: load_dataset(data, self._loaded_share), self._data_loaded, explaining(self._data_loaded)
-            )
+            self._load(data)
         model, loaded = self.slot.model, self._loaded
         if self.history.current.wants_starter and isinstance(loaded, Dataset):
             self.history.current = Entry(self._with_starter(loaded), self.slot)
-        if model and isinstance(loaded, Dataset) and model.encoding != loaded.encoding:
+        if model and isinstance(loaded, Dataset) and model.experiment.data == data and model.encoding != loaded.encoding:
             loaded = f"{loaded.title} has changed since this model was trained on it. Restart to train on it as it is."
         self.dataset, self.data_error = (None, loaded) if isinstance(loaded, str) else (loaded, "")
         task = self.dataset.task if self.dataset else model.blueprint.task if model else None
         self.blueprint = draw_up(self.experiment, task) if task else None
         dataset = self.dataset if self.blueprint and not self.blueprint.problems else None
         generation = self._subject.generation
-        if self.slot is not self._subject.slot or dataset is not self._subject.dataset:
+        painting = data.source in PLANES and dataset and self._subject.dataset  # the views carry on too
+        if self.slot is not self._subject.slot or (dataset is not self._subject.dataset and not painting):
             generation += 1
             self.present = Frame(generation, self.slot.moment, self.present.playing)
         self._subject = Subject(generation, self.slot, self.history.current.experiment, dataset)
         self.trainer.follow(self._subject)
         if self.obstacle:
             self.trainer.play(False)
+        self._look_at(self.dataset or self.unpainted or self.encoding)
         self.revision += 1
         self.changed.emit()
+
+    def _load(self, data: Data) -> None:
+        self._data, self._loaded, self.unpainted, self.loading_progress = data, None, None, 0
+        self.loader.cancel("data")
+        if data.source not in PLANES:
+            self.loader.submit(
+                "data", lambda: load_dataset(data, self._loaded_share), self._data_loaded, explaining(self._data_loaded)
+            )
+            return
+        try:
+            self._loaded = load_dataset(data)  # in a few milliseconds, and the views never go blank
+        except InputError as error:
+            self._loaded, self.unpainted = str(error), error.dataset if isinstance(error, Unpainted) else None
+
+    def _look_at(self, source: Dataset | Encoding | None) -> None:
+        earlier, data = self.outlook, self.experiment.data
+        if not (earlier and earlier.source is source):
+            self.outlook = Outlook(data, source) if source else None
+            if self.outlook and earlier and earlier.data != data and earlier.data.unpainted() == data.unpainted():
+                self.outlook.following(earlier)
 
     def _with_starter(self, dataset: Dataset) -> Experiment:
         experiment = self.experiment
@@ -279,6 +334,7 @@ class Workspace(QObject):
         frame = self.trainer.frame
         if frame is not self.present and frame.generation == self._subject.generation:
             self.present = frame
+            self.keeper.follow(self.slot, frame)
             self.revision += 1
         if (interval := FRAME_TICK if self.frame.flat_out else QUICK_TICK) != self._timer.interval():
             self._timer.setInterval(interval)

@@ -100,12 +100,12 @@ class User:
         self.wait(lambda: self.find("Prediction").text() != "?")
         return self.find("Prediction").text()
 
-    def drop(self, path):
+    def drop(self, *paths, onto=None):
         data = QMimeData()
-        data.setUrls([QUrl.fromLocalFile(str(path))])
+        data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         for kind in (QDragEnterEvent, QDropEvent):
             event = kind(QPointF(600, 300), Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
-            QApplication.sendEvent(self.window, event)
+            QApplication.sendEvent(onto or self.window, event)
         self.wait(lambda: not self.workspace.loading)
 
     def dialog(self, kind=QMessageBox):

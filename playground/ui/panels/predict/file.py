@@ -45,6 +45,7 @@ class Answered:
     predictions: Sequence[Predictions]  # one for each file
     listing: Listing
     pictures: NDArray[Any]  # a row of pixels each, if that is what the model reads
+    notes: Sequence[Note]
 
 
 def _answer(model: Model, paths: Sequence[Path], reading: Data, progress: Progress) -> Answered:
@@ -72,7 +73,10 @@ def _answer(model: Model, paths: Sequence[Path], reading: Data, progress: Progre
         style = ",.0f" if 1000 <= np.abs(answers).mean() < 1e12 else "#.4g"
         fields = [Field.of_numbers("Prediction", answers, style, "The network's answer."), *own]
     pictures = np.concatenate([some.new_rows.inputs for some in every]) if model.encoding.is_image else np.empty(0)
-    return Answered(every, Listing(fields, places), pictures)
+    notes = [note for some in every for note in some.new_rows.notes]
+    if unsure := sum(some.is_unsure(row) for some in every if some.of_handwriting for row in range(len(some))):
+        notes.append(Note("unsure", f"It is unsure of {counted(unsure, 'picture')}. Sort by confidence to see which."))
+    return Answered(every, Listing(fields, places), pictures, notes)
 
 
 def _sheets(path: Path, reading: Data, progress: Progress) -> tuple[tuple[str, ...], str | None]:
@@ -126,7 +130,7 @@ class FileView(View):
         self._bodies.addWidget(self.table)
         body = column(self._picks, self._problem, self.notes, (self._bodies, 1), gap=theme.GAP, margins=(0, 2, 4, 0))
         self.lay_out(body, self._busy, self._other, self._keep)
-        self._save.hide()
+        self._save.setFixedWidth(0)  # it has a button of its own
         self._forget()
         workspace.ticked.connect(self._watch)
 
@@ -239,6 +243,6 @@ class FileView(View):
         untrained = [Note("untrained", "The network is untrained, so these are guesses. Press Train.", True)] * (
             not step
         )
-        self.notes.display([*untrained, *(note for some in answered.predictions for note in some.new_rows.notes)])
+        self.notes.display([*untrained, *answered.notes])
         count = counted(len(answered.listing), "picture" if shape else "row")
         self.note.setText(f"{count}, answered after {counted(step, 'step')}" if step else count)

@@ -14,7 +14,8 @@ from playground.data.dataset import counted
 from playground.data.encoding import Feature
 from playground.model import Model
 from playground.ui.bars import Bars
-from playground.ui.plots import class_names, number
+from playground.ui.panels.predict.among import AmongTargets
+from playground.ui.plots import number
 from playground.ui.view import View
 from playground.ui.widgets import (
     STRETCH,
@@ -89,9 +90,9 @@ class RowView(View):
         self._subject, self.answer, self._detail = Line("muted"), Line("verdict"), label(kind="muted", wrap=True)
         self.answer.setAccessibleName("Answer")
         self._detail.setAccessibleName("About the answer")
-        self.bars = Bars()
+        self.bars, self.among = Bars(), AmongTargets()
         words = column(self._subject, self.answer, self._detail, gap=2)
-        answer = column(words, (self.bars, 1), gap=14, margins=(0, 0, 8, 0))
+        answer = column(words, (self.bars, 1), (self.among, 1), gap=14, margins=(0, 0, 8, 0))
         reset = button("Reset", "Go back to the medians and the first categories.", self._reset, "restore", "link")
         self.lay_out(row((self._form, 1), (answer, 1), gap=32, margins=(0, 4, 0, 0)), reset)
 
@@ -104,7 +105,7 @@ class RowView(View):
         if encoding is not self._encoding and encoding != self._encoding:
             self._build(encoding)
         steps = snapshot.step if snapshot else 0
-        untrained = "The network is untrained, so it only guesses. Press Train, and watch the answer change."
+        untrained = "The network is untrained, so it only guesses. Press Train."
         self.note.setText(f"Answered after {counted(steps, 'step')}" if steps else untrained)
         if snapshot and self.workspace.engine_progress is None:
             texts = [self._text(feature) for feature in encoding.features]
@@ -149,7 +150,16 @@ class RowView(View):
         self.answer.setText("?")
         self.answer.setEnabled(False)
         self._detail.setText(text)
-        self.bars.display(class_names(encoding), np.zeros(len(encoding.classes)))
+        self._draw(encoding, None)
+
+    def _draw(self, encoding: Encoding, answer: Floats | None) -> None:
+        dataset = None if encoding.classes else self.workspace.dataset
+        self.bars.setVisible(dataset is None)
+        self.among.setVisible(dataset is not None)
+        if dataset:
+            self.among.display(dataset, None if answer is None else float(answer))
+        shares = answer if encoding.classes and answer is not None else np.zeros(len(encoding.classes))
+        self.bars.display(encoding.classes, shares)
 
     def _display(self, encoding: Encoding, typed: TypedRow, answer: Floats | None) -> None:
         for entry in self._entries:
@@ -163,4 +173,5 @@ class RowView(View):
         self._detail.setText(
             "  ·  ".join([*sure, *[f"{counted(typed.missing, 'value')} missing"] * bool(typed.missing)])
         )
-        self.bars.display(class_names(encoding), answer if encoding.classes else np.empty(0))
+        set_kind(self.answer, "verdict" if max(map(len, encoding.classes), default=0) <= 20 else "figure")
+        self._draw(encoding, answer)

@@ -15,10 +15,10 @@ from playground.experiment import Data
 from playground.ui.forms import Field
 from playground.ui.reading import CONTROLS, DECIMALS, HEADERS, Pick, reading_picks
 from playground.ui.widgets import STRETCH, column, label, row, show_text
+from playground.ui.workspace import SPLIT
 
 TASKS = {"classification": "Classification", "regression": "Regression"}
 MODES = {"grey": "Grey", "colour": "Colour"}
-SPLIT = ("validation", "test", "split_seed")
 WIDTHS = {"target": 170, "task": 128, "sheet": 124, "header": 92, "decimal": 112, "image_size": 104, "scale": 96}
 USUAL_WIDTH = 84
 
@@ -52,7 +52,7 @@ class Choices(QWidget):
         self._error.hide()
 
     def display(self, survey: Survey, error: str = "") -> None:
-        self._survey, data, preview = survey, survey.data, survey.preview
+        data, preview = survey.data, survey.preview
         table, shape = (preview.table, preview.image_shape) if preview else (None, None)
         self._picks["target"].display(
             {name: name for name in table.names} if table else {}, preview.target.name if preview else None
@@ -62,13 +62,20 @@ class Choices(QWidget):
         self._picks["header"].display(HEADERS, table.has_header if table else data.header)
         self._picks["decimal"].display(DECIMALS, data.decimal)
         self._picks["image_mode"].display(MODES, ("grey" if shape[2] == 1 else "colour") if shape else data.image_mode)
-        for name, field in self._fields.items():
-            field.display(getattr(data, name))
+        if shape:
+            self._fields["image_size"].display(shape[0])  # for its arrows to start from
+        self.follow(survey)
         shown = _settings(survey)
         for name, part in self._parts.items():
             part.setVisible(name in shown)
         self.setVisible(bool(shown))
         show_text(self._error, error)
+
+    def follow(self, survey: Survey) -> None:
+        """Take up new choices, before the data has been read with them."""
+        self._survey = survey
+        for name, field in self._fields.items():
+            field.display(getattr(survey.data, name))
 
     def _pick(self, name: str) -> Pick:
         return Pick(CONTROLS[name].setting.label, CONTROLS[name].setting.help, partial(self._set, name))
@@ -98,6 +105,8 @@ def _settings(survey: Survey) -> set[str]:
         if built_in or not path_of(data).exists():
             return set()
         return {"image_size", "image_mode"} if is_album(path_of(data)) else {"header", "decimal"}
+    if preview.parts is not None:  # a generated set
+        return {"scale", *SPLIT}
     shown = set(preview.settings)
     if table := preview.table:
         shown |= {"target", *["scale"] * (not preview.album), *["sheet"] * (len(table.sheets) > 1)}

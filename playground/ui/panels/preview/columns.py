@@ -23,7 +23,7 @@ HEADINGS = {
     "Spread": "How many rows have each value, or fall in each range.",
     "Values": "What it holds, or why it is ignored.",
 }
-WIDTHS = {TYPE: 112, ROLE: 104, MISSING: 76, BARS: 140}
+WIDTHS = {TYPE: 120, ROLE: 112, MISSING: 76, BARS: 140}
 LINE_HEIGHT = 32
 TYPES = {
     "number": ("numeric", "An amount: one input, scaled."),
@@ -134,7 +134,7 @@ def _paint_chip(painter: QPainter, box: QRect, text: str, icon: str, look: str) 
     painter.setBrush(QColor(fill))
     painter.drawRoundedRect(box, 6, 6)
     for name, left in [(icon, box.left() + 6), ("chevron-down", box.right() - 17)]:
-        theme.icon(name, ink if look == "target" else "muted").paint(painter, left, box.top(), 14, box.height())
+        theme.icon(name, ink if look == "target" else "muted").paint(painter, left, box.center().y() - 7, 15, 15)
     painter.setPen(QColor(ink))
     painter.setFont(theme.font(12, theme.MEDIUM))
     painter.drawText(box.adjusted(26, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
@@ -162,6 +162,7 @@ class ColumnsView(QTableView):
     def __init__(self) -> None:
         super().__init__()
         self.cells = ColumnsModel(self)
+        self.editable = True
         self.menu = QMenu(self, toolTipsVisible=True)
         self.setModel(self.cells)
         self.setItemDelegate(Painter(self.cells))
@@ -228,7 +229,7 @@ class ColumnsView(QTableView):
         for option, (icon, help) in options.items():
             text = option.capitalize() + f" ({len(profiles):,} columns)" * (several and option != "target")
             entry = action(self.menu, text, help, partial(signal.emit, profiles, option), icon=icon)
-            if option == "target" and several:
+            if not self.editable or (option == "target" and several):
                 entry.setEnabled(False)
             elif option == "feature" and profiles[0].role == "target":
                 entry.setEnabled(False)

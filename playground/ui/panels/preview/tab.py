@@ -53,6 +53,7 @@ class PreviewTab(View):
         super().__init__(workspace)
         self.sight: Sight | None = None
         self._asked: object = None
+        self._data = workspace.experiment.data
         self._page = "Pictures"
         self.choices, self.notes = Choices(workspace.edit_data), Notes("Notes on the data")
         self.columns, self.shelves = ColumnsView(), Shelves()
@@ -85,14 +86,25 @@ class PreviewTab(View):
         self._problem.hide()
         body = column(self.choices, self._problem, self.notes, (self._stack, 1), gap=theme.GAP, margins=(0, 2, 0, 0))
         self.lay_out(body, self._search, self._segments)
-        self._save.hide()
         self._turn_to(self._page)
+        workspace.changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        """A large table takes a moment to be read again. A choice made meanwhile must build on the last one."""
+        before, data = self._data, self.workspace.experiment.data
+        if data == before:
+            return
+        self._data, self._asked = data, None
+        self.workspace.loader.cancel(self)
+        if data.source != before.source:
+            self.sight, self._page = None, "Pictures"
+            self._search.clear()
+        elif self.sight:
+            self.sight = replace(self.sight, survey=replace(self.sight.survey, data=data))
+            self.choices.follow(self.sight.survey)
 
     def refresh(self) -> None:
         workspace, data = self.workspace, self.workspace.experiment.data
-        if self.sight and self.sight.survey.data.source != data.source:
-            self.sight, self._page = None, "Pictures"
-            self._search.clear()
         if self.sight is None:
             self.title.setText(_name(data))
             self.note.clear()
@@ -117,6 +129,7 @@ class PreviewTab(View):
         self.choices.display(sight.survey)
         self.notes.display(dataset.notes if dataset else preview.notes if preview else ())
         self._show_problem(sight.survey)
+        self.columns.editable = preview is not None and preview.parts is None  # a generated set's are fixed
         self.shelves.display(sight.shelves)
         self._list_columns()
         table = preview.table if preview else None
