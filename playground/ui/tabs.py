@@ -114,9 +114,9 @@ TABS = {
     "Train": (train_tab, "Watch the network learn."),
     "Draw": (draw_tab, "Have a network read your handwriting."),
     "Evaluate": (evaluate_tab, "See how well it does, and where it goes wrong."),
+    "Compare": (compare_tab, "Set runs side by side, test settings fairly, and search for better ones."),
     "Predict": (predict_tab, "Get its answers for new rows or pictures."),
     "Data": (data_tab, "See how the data is read, and change that."),
-    "Compare": (compare_tab, "Set runs side by side, test settings fairly, and search for better ones."),
 }
 
 
