@@ -62,8 +62,6 @@ class Colours:
     caution_wash: str
     danger: str
     danger_wash: str
-    positive: str  # of a weight, an activation or a gradient
-    negative: str
     positive: str  # weights and values above zero
     negative: str
     classes: tuple[str, ...]  # the first seven follow Okabe and Ito's set for colour-blind readers
@@ -88,8 +86,6 @@ LIGHT = Colours(
     danger="#bf2648",
     danger_wash="#fdecef",
     positive="#5b4be0",
-    negative="#e2593c",
-    positive="#5b4be0",
     negative="#ee6a4f",
     classes=tuple("#0072b2 #e69f00 #009e73 #cc79a7 #56b4e9 #d55e00 #b5a900 #882255 #7a7f8c #7b5230".split()),  # noqa: SIM905
 )
@@ -111,8 +107,6 @@ DARK = Colours(
     caution_wash="#352c1c",
     danger="#ff8ba0",
     danger_wash="#3c1f2a",
-    positive="#9a8cff",
-    negative="#ff8a66",
     positive="#9a8cff",
     negative="#f5866c",
     classes=tuple("#3d9be0 #f0aa1c #1fbd90 #e08fbc #9adcff #f07430 #f0e442 #c2508a #aab0bf #b98a5e".split()),  # noqa: SIM905
