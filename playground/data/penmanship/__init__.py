@@ -11,8 +11,9 @@ from playground.data.dataset import Note, Part
 from playground.data.drawing import PEN, Ink, centred, fit_paths
 from playground.data.penmanship.hand import Paths, distorted, written
 from playground.data.penmanship.scribbles import KINDS, turned
+from playground.data.penmanship.styles import SHARES
 
-SCRIBBLES = 0.1  # of the rows
+SCRIBBLES = 0.07  # of the rows
 
 _SHAPE = (28, 28, 1)
 _AT_ONCE = 32  # small batches of paths
@@ -22,17 +23,17 @@ _AT_ONCE = 32  # small batches of paths
 def generated_rows(count: int) -> Part:
     """The same every time. Scribbles take each label in turn, so the best answer to one is a tenth for every digit."""
     random = RandomState(0)  # unlike a Generator, it gives the same numbers in every NumPy
-    each = int(count * (1 - SCRIBBLES) / 10)
-    others = count - 10 * each
-    paths = [some for digit in range(10) for some in written(digit, each, random)]
+    counts = [int(count * (1 - SCRIBBLES) * share / 100) for share in SHARES]
+    others = count - sum(counts)
+    paths = [some for digit, each in enumerate(counts) for some in written(digit, each, random)]
     groups = [distorted(_stacked(paths[some]), random) for some in blocks(len(paths), _AT_ONCE)]
     kinds = random.choice(len(KINDS), -(-others // 10), p=list(KINDS.values()))
     paths = [[*KINDS][kind](10, random) for kind in kinds]
     groups += [turned(_stacked(paths[some]), random) for some in blocks(len(paths), _AT_ONCE)]
-    jobs = [(*group, PEN * random.triangular(0.55, 1, 1.45, len(group[0]))) for group in groups]
+    jobs = [(*group, PEN * random.triangular(0.55, 1, 1.3, len(group[0]))) for group in groups]
     pictures = np.concatenate(on_all_cores(lambda job: _drawn(*job), jobs, count * 784))[:count]
-    pictures[10 * each :][:10] = 0  # nor is a blank page a digit
-    labels = np.concatenate([np.arange(10).repeat(each), np.arange(others) % 10])
+    pictures[-others:][:10] = 0  # nor is a blank page a digit
+    labels = np.concatenate([np.arange(10).repeat(counts), np.arange(others) % 10])
     return Part(pictures.reshape(count, -1), labels.astype(np.float32))
 
 

@@ -64,6 +64,8 @@ def _stroke(text: str, copies: int, random: RandomState) -> np.ndarray:
         points[:, end] += step / abs(step).clip(0.3) * random.normal(0, 0.06, copies)
         hooks.append(points[:, end] + 0.06 * scatter(random, copies) * (random.rand(copies) < 0.25))
     corners = tuple(i for i, word in enumerate(words) if word.endswith("!") and random.rand() < 0.75)
+    if random.rand() < 0.06:  # in straight runs, as with a mouse
+        corners = tuple(range(len(words)))
     return np.column_stack([hooks[0], points @ spline(len(plan), corners), hooks[1]])
 
 
@@ -77,9 +79,9 @@ def distorted(paths: Paths, random: RandomState) -> Paths:
 
     x, y = points.real - 0.5, points.imag - 0.5
     x = x * (1 + each(0, 0.25) * y) + each(0, 0.2) * y * y  # wider at one end, and bowed
-    y = y + each(0, 0.27) * y * y + each(-0.03, 0.08) * x  # a high or low waist, and rising bars
-    x = x * np.exp(each(-0.43, 0.26)) - each(0.1, 0.18) * y
-    points = (x + 1j * y) * np.exp(1j * each(0, 0.06))
+    y = y + each(0, 0.27) * y * y + each(-0.02, 0.06) * x  # a high or low waist, and rising bars
+    x = x * np.exp(each(-0.4, 0.24).clip(-0.75, 0.15)) - each(0.12, 0.18) * y
+    points = (x + 1j * y) * np.exp(1j * each(0, 0.05))
     points += scatter(random, count, length) * random.exponential(0.003, (count, 1))
     skipped = abs(np.arange(length) - random.uniform(0, 15 * length, (count, 1))) < 1
     return points, down & ~(skipped & (down.sum(axis=1, keepdims=True) > 20))

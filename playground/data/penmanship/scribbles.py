@@ -19,7 +19,7 @@ def turned(paths: Paths, random: RandomState) -> Paths:
     """Squashed and turned at random."""
     points, down = paths
     each = (len(points), 1)
-    points = points.real + 1j * points.imag * random.uniform(0.6, 1, each)
+    points = points.real + 1j * points.imag * random.uniform(0.7, 1, each)
     return points * np.exp(1j * random.uniform(0, math.tau, each)), down
 
 
@@ -33,7 +33,10 @@ def jagged(count: int, random: RandomState) -> Paths:
 
 
 def wander(count: int, random: RandomState) -> Paths:
-    return joined([scatter(random, count, random.randint(20, 100)).cumsum(axis=1)])
+    walk = scatter(random, count, random.randint(20, 100)).cumsum(axis=1)
+    return joined(
+        [walk.real / np.ptp(walk.real, axis=1)[:, None] + 1j * walk.imag / np.ptp(walk.imag, axis=1)[:, None]]
+    )
 
 
 def zigzag(count: int, random: RandomState) -> Paths:
@@ -45,7 +48,7 @@ def zigzag(count: int, random: RandomState) -> Paths:
 def coil(count: int, random: RandomState) -> Paths:
     """Loops that drift, as in crossing something out, or shrink into a spiral."""
     t, each = np.linspace(0, 1, 70), (count, 1)
-    drift = random.uniform(1.5, 5, each) * (random.rand(*each) < 0.6)
+    drift = random.uniform(1.2, 4, each) * (random.rand(*each) < 0.6)
     radius = np.where(drift, 1, 1 - 0.95 * t)
     return joined([radius * np.exp(1j * math.tau * t * random.uniform(2.7, 6, each)) + drift * t])
 
