@@ -1,7 +1,7 @@
 """The small pieces that panels are built from. A `kind` names a look in theme.qss."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -10,6 +10,7 @@ from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent, QWheelEv
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
+    QButtonGroup,
     QComboBox,
     QFrame,
     QGridLayout,
@@ -201,6 +202,24 @@ def action(owner: QWidget, text: str, help: str, chosen: Callable[[], Any], keys
         theme.set_icon(result, icon)
     owner.addAction(result)
     return result
+
+
+class Segments(QFrame):
+    """A choice of one among a few, by name. The first is chosen to begin with."""
+
+    def __init__(self, helps: Mapping[str, str], changed: Callable[[], Any]) -> None:
+        super().__init__()
+        set_kind(self, "segments")
+        self.chips = {name: toggle(name, help, changed) for name, help in helps.items()}
+        self._group = QButtonGroup(self)
+        for chip in self.chips.values():
+            self._group.addButton(chip)
+        self._group.buttons()[0].setChecked(True)
+        self.setLayout(row(*self.chips.values(), gap=2, margins=2))
+
+    @property
+    def chosen(self) -> str:
+        return next(name for name, chip in self.chips.items() if chip.isChecked())
 
 
 class Choice(QComboBox):
