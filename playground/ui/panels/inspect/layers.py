@@ -1,0 +1,210 @@
+"""Every layer's weights, activations and gradients as histograms, with the size of its updates and its dead units."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QWidget
+
+from playground.analysis.inside.names import layer_name
+from playground.analysis.inside.statistics import BINS, Course, Distribution, LayerState, Surveyor
+from playground.analysis.inside.working import figure
+from playground.data import Dataset
+from playground.run import Snapshot
+from playground.ui import theme
+from playground.ui.panels.inspect.controls import InsideView, about_layer
+from playground.ui.panels.inspect.courses import SPREADS, SpreadCard, TrendCard, small_percent
+from playground.ui.panels.inspect.sketch import CENTRE, LEFT, RIGHT, Sketch, colour, fill, signed, write
+from playground.ui.saving import Sheet
+from playground.ui.widgets import column, frame, row
+from playground.ui.workspace import Workspace
+
+HEAD, LOWEST, TALLEST = 22, 46, 96
+EDGES = np.cumsum([0, 14, 21, 21, 21, 12, 11]) / 100
+COLUMNS = {
+    "": "Click a layer to follow it over time, below.",
+    **SPREADS,
+    "Update ÷ weights": "How far one step moves the weights, against their size. A rule of thumb is about 0.1%.",
+    "Dead units": "ReLU units or filters that give 0 for every row tried, and so get no gradient.",
+}
+
+
+def _spreads(state: LayerState) -> list[Distribution | None]:
+    return [state.weights, state.activations, state.gradients]
+
+
+class LayerTable(Sketch):
+    chose = Signal()
+
+    def __init__(self) -> None:
+        super().__init__("Layer table", COLUMNS[""])
+        self.course: Course | None = None
+        self.chosen = 0
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    @property
+    def states(self) -> list[tuple[int, LayerState]]:
+        return list(self.course.states[-1].items()) if self.course else []
+
+    @property
+    def pitch(self) -> float:
+        return float(np.clip((self.height() - HEAD) // max(len(self.states), 1), LOWEST, TALLEST))
+
+    def extent(self) -> float:
+        return HEAD + self.pitch * len(self.states)
+
+    def cell(self, line: int, place: int) -> QRectF:
+        left, right = EDGES[place : place + 2] * self.area.width()
+        return QRectF(left, HEAD + line * self.pitch - self.scrolled, right - left, self.pitch).adjusted(10, 4, -10, -2)
+
+    def draw(self, painter: QPainter) -> None:
+        for place, heading in enumerate(COLUMNS):
+            box = self.cell(0, place)
+            write(painter, QRectF(box.x() - 10, 0, box.width() + 20, HEAD), heading, CENTRE, "muted", 12, theme.BOLD)
+        painter.setClipRect(self.area.adjusted(0, HEAD, 0, 0))
+        for line, (layer, state) in enumerate(self.states):
+            band = QRectF(0, HEAD + line * self.pitch - self.scrolled, self.area.width() - 2, self.pitch)
+            if band.intersects(self.area):
+                if layer == self.chosen:
+                    fill(painter, band, colour("wash", 0.6), 8)
+                self._draw_layer(painter, line, layer, state)
+
+    def _draw_layer(self, painter: QPainter, line: int, layer: int, state: LayerState) -> None:
+        assert self.course
+        blueprint, box = self.course.blueprint, self.cell(line, 0)
+        name = QRectF(box.x(), box.center().y() - 17, box.width() + 10, 17)
+        write(
+            painter,
+            name,
+            layer_name(blueprint, layer),
+            LEFT,
+            "accent" if layer == self.chosen else "ink",
+            13,
+            theme.BOLD,
+        )
+        write(painter, name.translated(0, 16), about_layer(blueprint, layer), LEFT, "muted", 11)
+        for place, spread in enumerate(_spreads(state), 1):
+            if spread:
+                _draw_histogram(painter, self.cell(line, place), spread)
+            else:
+                write(painter, self.cell(line, place), "–", CENTRE, "faint")
+        update = (
+            np.interp(math.log10(state.update or 1e-9), (-6, 0), (0, 1)) if math.isfinite(state.update) else math.nan
+        )
+        _draw_gauge(painter, self.cell(line, 4), small_percent(state.update), float(update), "accent")
+        units = blueprint.layers[layer].output_shape[-1]
+        _draw_gauge(painter, self.cell(line, 5), f"{state.dead * units:.0f} of {units:,}", state.dead, "caution")
+
+    def _at(self, point: QPointF) -> tuple[int, int]:
+        place = int(np.searchsorted(EDGES[1:-1], point.x() / self.area.width()))
+        return -1 if point.y() < HEAD else int((point.y() - HEAD + self.scrolled) // self.pitch), place
+
+    def explain(self, point: QPointF) -> str:
+        line, place = self._at(point)
+        if not 0 <= line < len(self.states) or not 1 <= place <= 3:
+            return list(COLUMNS.values())[place] if line < len(self.states) else ""
+        if (spread := _spreads(self.states[line][1])[place - 1]) is None:
+            return "This layer has no weights."
+        box = self.cell(line, place)
+        at = int(np.clip((point.x() - box.x()) / box.width() * BINS, 0, BINS - 1))
+        low, high = (figure(edge, 3) for edge in np.linspace(spread.low, spread.high, BINS + 1)[at : at + 2])
+        return f"{spread.shares[at]:.1%} lie from {low} to {high}\nRoot mean square {figure(spread.size, 3)}"
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._choose(self._at(event.position())[0])
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.course and (by := {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}.get(Qt.Key(event.key()))):
+            self._choose(line := list(self.course.states[-1]).index(self.chosen) + by)
+            self.verticalScrollBar().setValue(int((line - 1) * self.pitch))
+        else:
+            super().keyPressEvent(event)
+
+    def _choose(self, line: int) -> None:
+        if 0 <= line < len(self.states):
+            self.chosen = self.states[line][0]
+            self.chose.emit()
+
+    def numbers(self) -> Sheet:
+        assert self.course
+        lines: list[list[str | float]] = [["Layer", "Of", "From", "To", "Share"]]
+        for layer, state in self.states:
+            name = layer_name(self.course.blueprint, layer)
+            for kind, spread in zip(SPREADS, _spreads(state), strict=True):
+                if spread:
+                    edges = np.linspace(spread.low, spread.high, BINS + 1)
+                    lines += [[name, kind, *cells] for cells in zip(edges, edges[1:], spread.shares, strict=False)]
+        return lines
+
+
+def _draw_histogram(painter: QPainter, box: QRectF, spread: Distribution) -> None:
+    """Heights go by the square root, or the zeros of a ReLU would hide all else."""
+    floor, width = box.bottom() - 13, box.width() / BINS
+    heights = np.sqrt(spread.shares / spread.shares.max()) * (floor - box.top())
+    painter.fillRect(QRectF(box.x(), floor, box.width(), 1), colour("faint", 0.6))
+    below, above = signed(-1, 0.85), signed(1, 0.85)
+    for place in np.flatnonzero(heights):
+        height, offset = max(heights[place], 1.5), place - BINS // 2 if spread.low else place
+        shade = below if offset < 0 else above if offset else colour("muted", 0.7)
+        painter.fillRect(QRectF(box.x() + place * width + 0.4, floor - height, width - 0.8, height), shade)
+    ticks = QRectF(box.x(), floor + 1, box.width(), 13)
+    for side, text in [
+        (LEFT, figure(spread.low, 2)),
+        (CENTRE, "0" * bool(spread.low)),
+        (RIGHT, figure(spread.high, 2)),
+    ]:
+        write(painter, ticks, text, side, "muted", 10)
+
+
+def _draw_gauge(painter: QPainter, box: QRectF, text: str, share: float, shade: str) -> None:
+    if math.isnan(share):
+        write(painter, box, "–", CENTRE, "faint")
+        return
+    write(painter, QRectF(box.x(), box.center().y() - 15, box.width(), 18), text, CENTRE, "ink", 13, theme.MEDIUM)
+    track = QRectF(box.x() + 4, box.center().y() + 6, box.width() - 8, 4)
+    fill(painter, track, colour("hover"), 2)
+    fill(painter, QRectF(track.x(), track.y(), track.width() * share, 4), colour(shade), 2)
+
+
+class LayersView(InsideView):
+    heading = "Layers"
+    least_rest = 0.25
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.table, self.spread, self.trend = LayerTable(), SpreadCard(), TrendCard()
+        self.table.chose.connect(self._show)
+        self._below = frame(row((self.spread, 1), (self.trend, 1), gap=theme.GAP))
+        self._surveyor: tuple[int, Surveyor] | None = None  # and the generation of its run
+        self.lay_out(self.table)
+        self.hint("Preparing the network…")
+
+    def page(self) -> QWidget:
+        return frame(column((self, 13), (self._below, 10), gap=theme.GAP))
+
+    def hint(self, text: str) -> None:
+        super().hint(text)
+        self._below.setHidden(bool(text))
+
+    def look(self, dataset: Dataset, snapshot: Snapshot) -> None:
+        generation = self.workspace.frame.generation
+        if self._surveyor is None or self._surveyor[0] != generation:
+            self._surveyor = generation, Surveyor(dataset.train)
+        surveyor = self._surveyor[1]
+        self.compute(lambda: surveyor.course(snapshot), self._take)
+
+    def _take(self, course: Course) -> None:
+        self.hint("")
+        self.table.course = course
+        if self.table.chosen not in course.states[-1]:
+            self.table.chosen = min(course.states[-1])
+        self.note.setText(f"at epoch {figure(course.epochs[-1], 6 if course.epochs[-1] > 99 else 3)}, on training rows")
+        self._show()
+        if not course.complete:
+            self._seen = -1  # unlike `invalidate`, this keeps the rest that training is owed
+
+    def _show(self) -> None:
+        self.table.redraw()
+        for card in (self.spread, self.trend):
+            card.display(self.table.course, self.table.chosen)
