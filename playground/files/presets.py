@@ -15,8 +15,8 @@ SUFFIX = ".toml"
 MAX_BYTES = 4_000_000
 CHAPTERS = {
     "One neuron, one layer": ("line", "exam-scores", "logistic", "slp", "softmax", "learning-rate"),
-    "Hidden layers": ("xor", "xor-deep"),
-    "Rows that it has never seen": ("iris", "mpg"),
+    "Hidden layers": ("xor", "xor-deep", "features", "spiral", "vanishing-gradients"),
+    "Rows that it has never seen": ("iris", "mpg", "overfitting"),
     "Reading digits": (
         "mnist-regression",
         "mnist-uniform",
