@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from playground.analysis.diagnosis import diagnose
 from playground.data import load_dataset, starter_experiment, with_absolute_source
 from playground.errors import InputError, naming
 from playground.experiment import Data, Experiment, Training
@@ -24,7 +25,7 @@ def train(preset: Source, data: str | Path | None = None, target: str | int | No
     run = start(preset, data, target, **training)
     run.finish()
     if run.status == "diverged":
-        raise InputError(run.findings()[0].message)
+        raise InputError(" ".join(finding.message for finding in diagnose(run.snapshot(), run.dataset)))
     return run.model()
 
 

@@ -5,10 +5,10 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 
 from playground import api
+from playground.analysis.diagnosis import Finding, diagnose
 from playground.cli import INTERRUPTED
 from playground.cli.common import check_destination, interruption
 from playground.files.export.tensorboard import following
@@ -75,13 +75,18 @@ def _progress(training: Run) -> Iterator[Callable[[], None]]:
 def _report(training: Run, as_json: bool) -> None:
     parts = {name: getattr(training.dataset, name) for name in ("train", "validation", "test")}
     scores = {name: part and training.scores(part) for name, part in parts.items()}
-    epochs, findings = int(training.epoch), training.findings()
+    epochs, findings = int(training.epoch), diagnose(training.snapshot(), training.dataset)
     if as_json:
         progress = {"status": training.status, "steps": training.step, "epochs": epochs}
         results = {name: score and score.as_json() for name, score in scores.items()}
         print(
             json.dumps(
-                {**progress, "train_seconds": training.train_seconds, **results, "findings": [*map(asdict, findings)]}
+                {
+                    **progress,
+                    "train_seconds": training.train_seconds,
+                    **results,
+                    "findings": [*map(Finding.as_json, findings)],
+                }
             )
         )
         return
@@ -90,7 +95,7 @@ def _report(training: Run, as_json: bool) -> None:
         if score:
             print(f"{name:12}{_in_words(score)}")
     for finding in findings:
-        print(finding.message)
+        print(finding.message + (f" Try: {finding.fix.label}." if finding.fix else ""))
 
 
 def _in_words(scores: Scores) -> str:

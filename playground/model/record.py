@@ -52,7 +52,7 @@ class Best:
 
 
 class Change(Value):
-    """A live setting that was changed during training."""
+    """A live setting that was changed during training; or "weights" or "points", changed by hand, with no values."""
 
     epoch: float
     setting: str  # as a [[try]] table names it, such as "learning_rate" or "layer.2.rate"

@@ -44,9 +44,10 @@ class Recorder:
         """Start the curves where the trainer stands."""
         train = self._dataset.train
         self._history = history or History(Curve(), Curve() if self._dataset.validation else None)
-        if not len(self._history.train.points):
+        epochs = self._history.train.epochs
+        if not len(epochs) or (self._quick and epochs[-1] < self.epoch):
             sample = train if self._quick else Part(train.inputs[:FIRST_POINT_ROWS], train.targets[:FIRST_POINT_ROWS])
-            self._history = self._extended(self.scores(sample), validating=self._quick, seconds=0)
+            self._history = self._extended(self.scores(sample), self._quick, self._history.train.seconds.max(initial=0))
         self.rewind()
 
     def rewind(self) -> None:

@@ -13,7 +13,6 @@ from playground.experiment.training import MAX_EPOCHS
 from playground.model import Best, Model, Record
 from playground.model.record import Change
 from playground.run.changes import changes_between
-from playground.run.findings import Finding
 from playground.run.scores import Scores
 from playground.run.snapshot import Snapshot, Status
 from playground.run.timeline import Timeline
@@ -207,15 +206,6 @@ class Run:
 
     def scores(self, part: Part) -> Scores:
         return self._recorder.scores(part)
-
-    def findings(self) -> list[Finding]:
-        if self.status != "diverged":
-            return []
-        rate = self.experiment.training.learning_rate
-        message = (
-            f"Training diverged after step {self.step:,}: the cost overflowed. Try a learning rate below {rate:g}."
-        )
-        return [Finding("diverged", "learning_rate", message)]
 
     def snapshot(self) -> Snapshot:
         """For looking at. Its own model lacks the optimiser's state."""

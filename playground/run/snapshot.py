@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from playground.model import Curve, Model
+from playground.run.changes import changes_between
 
 Status = Literal["ready", "finished", "stopped early", "diverged"]
 
@@ -22,6 +23,13 @@ class Snapshot:
     train: Curve
     validation: Curve | None
     timeline: tuple["Snapshot", ...] = ()  # the moments kept so far, oldest first. Training can carry on from each
+
+    @property
+    def has_untried_settings(self) -> bool:
+        """Whether live settings have been changed since the last step. Only a timeline can tell."""
+        return bool(self.timeline) and any(
+            changes_between(self.timeline[-1].model.experiment, self.model.experiment, 0)
+        )
 
     def rewound(self, index: int) -> "Snapshot":
         """One of its moments, with the timeline up to there."""

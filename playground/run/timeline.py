@@ -1,7 +1,5 @@
 """The earlier moments of a run: how often one is kept, and which give way when memory runs short."""
 
-from collections.abc import Iterable
-
 from playground.run.snapshot import Snapshot
 
 MOST_MOMENTS = 400
@@ -19,10 +17,6 @@ def _array_sizes(moment: Snapshot) -> list[int]:
     groups = [moment.model.weights, *record.moments, record.best.weights if record.best else {}]
     curves = [curve.points for curve in (moment.train, moment.validation) if curve]
     return [array.nbytes for arrays in (*(group.values() for group in groups), curves) for array in arrays]
-
-
-def bytes_of(moments: Iterable[Snapshot]) -> int:
-    return sum(sum(_array_sizes(moment)) for moment in moments)
 
 
 class Timeline:

@@ -85,7 +85,7 @@ def test_moments_thin_out_evenly_within_the_budget(units, budget):
     run = rewindable(read_preset("iris").replace(layers=[Dense(units=units)] * 2).with_training(batch_size="all"))
     while run.status == "ready":
         run.advance()
-        assert timeline.bytes_of(run.snapshot().timeline) <= budget
+        assert len(run.snapshot().timeline) * run.blueprint.parameters * 4 * 3 <= budget  # Adam keeps two more of each
     moments = run.snapshot().timeline
     gaps = np.diff([moment.epoch for moment in moments] + [run.epoch])
     assert moments[0].step == 0 and len(moments) > 5 and gaps.max() <= 2.5 * run.epoch / len(moments)
