@@ -15,6 +15,7 @@ from playground.errors import InputError
 from playground.experiment import Experiment
 from playground.model import Model
 from playground.run import Run, Scores, Snapshot, Status
+from playground.run.altering import repainted
 from playground.ui.history import RunSlot
 from playground.ui.pace import Pace
 
@@ -111,6 +112,16 @@ class Trainer:
         self._orders.put(fetch)
         return future
 
+    def fork(self, slot: RunSlot, alter: Callable[[Snapshot], Snapshot]) -> None:
+        """Fill a new slot with the run as it stands when this order arrives, altered."""
+
+        def fill() -> None:
+            if self._run:
+                moment = alter(self._run.moment())
+                slot.moment, slot.model = moment, moment.model
+
+        self._orders.put(fill)
+
     def close(self) -> None:
         self._orders.put(lambda: setattr(self, "_closed", True))
 
@@ -124,7 +135,8 @@ class Trainer:
             self._restart_pace(self._run)
         elif self._run:
             if self._run.step:
-                before.slot.model = self._run.model()
+                moment = self._run.moment()
+                before.slot.moment, before.slot.model = moment, moment.model
             self._run, self._scores = None, {}
 
     def _play(self, playing: bool) -> None:
@@ -183,8 +195,13 @@ class Trainer:
         return 0 if self._score_a_part(run) else None
 
     def _begin(self, dataset: Dataset) -> Run:
-        model, experiment = self._subject.slot.model, self._subject.experiment
-        run = Run.resume(model, dataset) if model else Run(experiment, dataset, timeline=True)
+        slot, experiment = self._subject.slot, self._subject.experiment
+        if slot.model and slot.model.experiment.data != experiment.data:
+            run = Run.from_moment(repainted(slot.moment or _snapshot_of(slot.model), experiment.data, dataset), dataset)
+        elif slot.moment:
+            run = Run.from_moment(slot.moment, dataset)
+        else:
+            run = Run(slot.model.experiment if slot.model else experiment, dataset, slot.model, timeline=True)
         run.apply(experiment)
         self._restart_pace(run)
         return run
@@ -242,8 +259,8 @@ class Trainer:
         return time.perf_counter() - self._published > (HEAVY_FRAME_SECONDS if heavy else FRAME_SECONDS) - 0.015
 
     def _publish(self) -> None:
-        run, model, now = self._run, self._subject.slot.model, time.perf_counter()
-        snapshot = run.snapshot() if run else _snapshot_of(model) if model else None
+        run, slot, now = self._run, self._subject.slot, time.perf_counter()
+        snapshot = run.snapshot() if run else slot.moment or (_snapshot_of(slot.model) if slot.model else None)
         self._published, self._published_step = now, run.step if run else 0
         self.frame = Frame(
             self._subject.generation,

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QScrollArea, QStackedWidget, Q
 from playground.files.handout import has_own_table
 from playground.ui import theme
 from playground.ui.documents import Document
-from playground.ui.filing import Filing
+from playground.ui.filing import EXPORTS, Filing
 from playground.ui.panels.data_picker import DataPicker
 from playground.ui.panels.gallery import LessonGallery
 from playground.ui.panels.network_editor import NetworkEditor
@@ -62,6 +62,8 @@ class Window(QMainWindow):
         workspace.moved.connect(self._leave_gallery)
         workspace.played.connect(self._leave_gallery)
         self.toast.popped.connect(self._leave_gallery)
+        workspace.keeper.failed.connect(self.toast.warn)
+        workspace.fixed.connect(lambda fix: self.toast.tell(f"{fix}. The old run was put aside.", workspace.undo))
         workspace.set_aside.connect(partial(self.toast.tell, "The trained network was put aside.", workspace.undo))
         self.filing.needs_mending.connect(self.show_data)
         self.filing.saved.connect(self._retitle)
@@ -134,12 +136,15 @@ class Window(QMainWindow):
         saving.aboutToShow.connect(lambda: with_data.setEnabled(has_own_table(self.workspace.experiment.data)))
         model = action(saving, "Save the model…", "The trained weights too.", self.filing.save_model, "Ctrl+Shift+S")
         self.addActions([chooser, preset_, model])
+        saving.addSeparator()
+        for form, (text, _, _, help) in EXPORTS.items():
+            action(saving, f"Export {text}…", help, partial(self.filing.export, form))
         files = row(
             self._lessons,
             button(
                 "Open", "Open a preset, a model or a table. You can also drop one here.", opening, "folder-open-outline"
             ),
-            button("Save", "Save the preset or the trained model.", saving, "content-save-outline"),
+            button("Save", "Save the preset or the trained model, or export it.", saving, "content-save-outline"),
             STRETCH,
             self._appearance_button(),
             gap=2,

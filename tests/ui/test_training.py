@@ -18,6 +18,7 @@ from playground.ui.panels.boundary import BoundaryView
 from playground.ui.panels.confidence import ConfidenceView
 from playground.ui.panels.curves import CostView
 from playground.ui.panels.draw import DrawView
+from playground.ui.panels.findings import FindingsBar
 from playground.ui.panels.fit import FitView
 from playground.ui.panels.samples import SamplesView
 from playground.ui.panels.scores import FinalScores
@@ -146,7 +147,7 @@ def test_a_diverged_run_says_what_to_change(open_window):
     )
     user.type("Learning rate", "1000")
     user.click("Train")
-    user.wait(lambda: "learning rate" in user.view(FinalScores).message.text())
+    user.wait(lambda: "learning rate" in user.view(FindingsBar).evidence.text())
     assert not user.find("Train").isEnabled()
 
 

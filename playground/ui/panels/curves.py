@@ -2,30 +2,43 @@
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor
 
 from playground.analysis.thinning import thinned
 from playground.data import Dataset
 from playground.data.column import Floats
+from playground.model import History
 from playground.run import Curve
 from playground.ui import theme
 from playground.ui.baseline import Baseline
+from playground.ui.change_marks import ChangeMarks
 from playground.ui.forms import spelling
 from playground.ui.plots import Legend, Plot, number, pen, percent
 from playground.ui.saving import Sheet
+from playground.ui.timeline import HEIGHT, Scrubber
 from playground.ui.view import View
 from playground.ui.widgets import column, toggle
 from playground.ui.workspace import Workspace
 
 MOST_POINTS = 300
 PARTS = {"Training": "accent", "Validation": "ink"}  # and their colours
+FAINT = 0.3  # the opacity of what lies ahead of a rewound run, or was left behind by a branch
+
+Series = dict[str, tuple[Floats, Floats]]  # by part
 
 
 class CurveView(View):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.plot = Plot(f"{self.heading} plot", self._explain)
+        self.plot.across.setStyle(tickTextOffset=HEIGHT - 2)  # room for the timeline, in both plots so that they align
+        self.plot.across.setHeight(HEIGHT + 28)
+        self.faint_lines = {part: self.plot.add_line() for part in PARTS}
+        self.changes = ChangeMarks(self.plot, naming=isinstance(self, CostView))
         self.lines = {part: self.plot.add_line() for part in PARTS}
-        self._series: dict[str, tuple[Floats, Floats]] = {}
+        self._series: Series = {}
+        self._faint: Series = {}
         self._drawn: object = None
         self._pointer = self.plot.add(pg.ScatterPlotItem(antialias=True))
         self.legend = Legend()
@@ -56,36 +69,55 @@ class CurveView(View):
     def restyle(self) -> None:
         for part, line in self.lines.items():
             line.setPen(pen(_colour(part), 2))
+            self.faint_lines[part].setPen(pen(_faded(_colour(part)), 2))
         super().restyle()
 
     def refresh(self) -> None:
-        snapshot = self.workspace.snapshot
-        curves = {"Training": snapshot.train, "Validation": snapshot.validation} if snapshot else {}
-        self._series = {
-            part: (curve.epochs, self.values(curve)) for part, curve in curves.items() if curve and len(curve.epochs)
-        }
-        end = max(snapshot.end_epoch if snapshot else self.workspace.experiment.training.epochs, 1)
+        workspace, snapshot, present = self.workspace, self.workspace.snapshot, self.workspace.present.snapshot
+        self._series = self._series_of(snapshot.model.history if snapshot else None)
+        self._faint = self._series_of(
+            present.model.history if present and workspace.past else workspace.slot.left_behind
+        )
+        end = max(present.end_epoch if present else workspace.experiment.training.epochs, 1)
         # Most frames of a slow run add no point, and painting is what costs.
-        state = (end, self.axis_name(), [(len(x), x[-1]) for x, _ in self._series.values()])
+        state = (end, self.axis_name(), [(len(x), x[-1]) for x, _ in (*self._series.values(), *self._faint.values())])
         if state != self._drawn:
             self._drawn = state
             self._draw(end)
 
-    def _draw(self, end: int) -> None:
+    def _series_of(self, history: History | None) -> Series:
+        curves = {"Training": history.train, "Validation": history.validation} if history else {}
+        return {part: (curve.epochs, self.values(curve)) for part, curve in curves.items() if curve and len(curve.cost)}
+
+    def _drawable(self, series: Series) -> Series:
+        """A few hundred points of each part, as heights."""
+        drawn = {}
+        for part in PARTS:
+            x, y = series.get(part, (np.empty(0), np.empty(0)))
+            drawable = np.isfinite(y) & ((y > 0) | (not self.log.isChecked()))
+            x, y = x[drawable], y[drawable]
+            kept = thinned(y, MOST_POINTS)
+            drawn[part] = x[kept], self._height(y[kept])
+        return drawn
+
+    def _draw(self, end: float) -> None:
         logarithmic = self.log.isChecked()
         self.plot.name_axes("Epoch", self.axis_name())
         self.plot.up.logarithmic, self.plot.up.suffix = logarithmic, "%" * self.is_share()
         self.plot.up.picture = None
-        heights = [np.empty(0)]
-        for part, line in self.lines.items():
-            x, y = self._series.get(part, (np.empty(0), np.empty(0)))
-            drawable = np.isfinite(y) & ((y > 0) | (not logarithmic))
-            x, y = x[drawable], y[drawable]
-            kept = thinned(y, MOST_POINTS)
-            heights.append(self._height(y[kept]))
-            line.setData(x[kept], heights[-1])
-        last = max((x[-1] for x, _ in self._series.values()), default=0)
-        self.plot.set_limits((-0.012 * end, 1.012 * max(end, last)), self._limits(np.concatenate(heights)))
+        bold, faint = self._drawable(self._series), self._drawable(self._faint)
+        heights, others = (np.concatenate([y for _, y in series.values()]) for series in (bold, faint))
+        low, high = self._limits(heights)
+        # The faint curves widen the range, which keeps it still during a rewind, unless they would squash the bold.
+        reach = high + (1 if logarithmic else 2 * high)
+        low, high = self._limits(np.append(heights, others if others.max(initial=0) < reach else others[others < high]))
+        for part in PARTS:
+            self.lines[part].setData(*bold[part])
+            self.faint_lines[part].setData(faint[part][0], faint[part][1].clip(max=high + 10 * (high - low)))
+        present = self.workspace.present.snapshot
+        end = max(end, present.epoch if present else 0)
+        self.plot.set_limits((-0.012 * end, 1.012 * end), (low, high))
+        self.changes.display(present.model.record.changes if present else (), end, high)
         self.legend.display([(f"{p} {self._text(y[-1])}", _colour(p), "line") for p, (_, y) in self._series.items()])
         self._mark(np.inf)
         self.plot.update_readout()
@@ -116,15 +148,33 @@ class CurveView(View):
 
     def _explain(self, epoch: float, _: float) -> str:
         lines = [f"{part}: {self._text(y)} at epoch {round(x, 2):,.10g}" for part, (x, y) in self._mark(epoch).items()]
-        return "\n".join(lines)
+        return "\n".join([*lines, *self.changes.near(epoch)])
 
 
 def _colour(part: str) -> str:
     return str(getattr(theme.colours(), PARTS[part]))
 
 
+def _faded(colour: str) -> str:
+    """Mixed with the card's colour, since a translucent line darkens wherever its pieces overlap."""
+    ink, paper = (np.array(QColor(each).getRgb()) for each in (colour, theme.colours().card))
+    return QColor(*(paper + FAINT * (ink - paper)).astype(int).tolist()).name()
+
+
 class CostView(CurveView):
+    """Its axis of epochs is the timeline."""
+
     heading = "Cost"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._box = box = self.plot.plotItem.vb
+        self.scrubber = Scrubber(workspace, lambda epoch: box.mapViewToScene(QPointF(epoch, 0)).x())
+        self.scrubber.setParent(self.plot)
+        box.sigResized.connect(self._place_scrubber)
+
+    def _place_scrubber(self) -> None:
+        self.scrubber.setGeometry(0, int(self._box.sceneBoundingRect().bottom()), self.plot.width(), HEIGHT)
 
     def values(self, curve: Curve) -> Floats:
         return curve.cost
@@ -171,7 +221,7 @@ class ScoreView(CurveView):
     def _limits(self, heights: Floats) -> tuple[float, float]:
         return super()._limits(np.append(heights, self._height(self._baseline())))
 
-    def _draw(self, end: int) -> None:
+    def _draw(self, end: float) -> None:
         super()._draw(end)
         self.baseline.hide()
         for value in self._baseline():

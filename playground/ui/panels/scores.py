@@ -56,18 +56,13 @@ class FinalScores(QFrame):
         if self._seen == workspace.revision or not self.isVisible():
             return
         self._seen, dataset = workspace.revision, workspace.dataset
-        status = workspace.snapshot.status if workspace.snapshot else "ready"
+        status = workspace.present.snapshot.status if workspace.present.snapshot else "ready"
         ended = status in ("finished", "stopped early") and not workspace.obstacle
         self._figures.setVisible(ended)
         self.message.setVisible(not ended)
-        set_kind(self.message, "error" if status == "diverged" or workspace.obstacle else "muted")
-        if status == "diverged":
-            self.message.setText(
-                "The cost grew without limit, so training stopped. Lower the learning rate, and restart."
-            )
-        else:
-            self.message.setText(workspace.obstacle or "They appear here when the run ends.")
+        set_kind(self.message, "error" if workspace.obstacle else "muted")
+        self.message.setText(workspace.obstacle or "They appear here when the run ends.")
         if ended and dataset:
             for part, score in self.parts.items():
                 score.setVisible(part in parts_of(dataset))
-                score.display(workspace.frame.scores.get(part), bool(dataset.encoding.classes))
+                score.display(workspace.present.scores.get(part), bool(dataset.encoding.classes))

@@ -45,7 +45,9 @@ class Transport(QWidget):
             "Batch", "Take one step: learn from one batch.", lambda: workspace.step("batch"), "step-forward"
         )
         self._batch.setAccessibleName("Step one batch")
-        self._epoch = button("Epoch", "Train to the end of this epoch.", lambda: workspace.step("epoch"), "skip-forward")
+        self._epoch = button(
+            "Epoch", "Train to the end of this epoch.", lambda: workspace.step("epoch"), "skip-forward"
+        )
         self._epoch.setAccessibleName("Step one epoch")
         self._pace = PaceSlider()
         describe(self._pace, "Pace", "Slows a quick run down so that you can watch it. It never changes the result.")

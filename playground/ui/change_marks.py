@@ -1,0 +1,62 @@
+"""Marks on a plot where live settings were changed."""
+
+from itertools import groupby
+
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+
+from playground.experiment import Dropout, Training
+from playground.experiment.training import Augmentation
+from playground.model.record import Change
+from playground.ui import theme
+from playground.ui.numbers import shown
+from playground.ui.plots import Plot, pen
+from playground.ui.timeline import epoch_text
+
+NEAR = 8  # pixels
+LABELS = {c.name: c.setting.label for kind in (Training, Augmentation, Dropout) for c in kind.controls()}
+
+
+def change_text(change: Change) -> str:
+    if change.before == change.after:
+        return f"{change.setting.capitalize()} edited"
+    *table, key = change.setting.split(".")
+    name = f"Dropout {table[1]}" if table[1:] else LABELS.get(key, key)
+    return f"{name} {shown(change.before)} → {shown(change.after)}"
+
+
+class ChangeMarks:
+    """A dashed line for each. The latest is named if `naming`; the pointer finds the others' names."""
+
+    def __init__(self, plot: Plot, naming: bool) -> None:
+        self._plot, self._naming = plot, naming
+        self.texts: dict[float, list[str]] = {}  # by epoch
+        self._lines: list[pg.InfiniteLine] = []
+        self._name = plot.add(pg.TextItem())
+        self._name.setFont(theme.font(11, theme.MEDIUM))
+        self._shown: object = None
+
+    def display(self, changes: tuple[Change, ...], end: float, top: float) -> None:
+        if (state := (changes, end, theme.colours())) != self._shown:
+            self._shown = state
+            self.texts = {epoch: [*map(change_text, some)] for epoch, some in groupby(changes, lambda c: c.epoch)}
+            self._rebuild(end)
+        self._name.setY(top)
+
+    def _rebuild(self, end: float) -> None:
+        for line in self._lines:
+            self._plot.removeItem(line)
+        dashed = pen(theme.colours().caution, 1)
+        dashed.setStyle(Qt.PenStyle.DashLine)
+        self._lines = [self._plot.add(pg.InfiniteLine(epoch, pen=dashed)) for epoch in self.texts]
+        self._name.setVisible(self._naming and bool(self.texts))
+        if self.texts:
+            epoch, (first, *others) = max(self.texts.items())
+            self._name.setText(first + f" +{len(others)}" * bool(others), theme.colours().caution)
+            self._name.setAnchor((float(epoch > end / 2), 0))
+            self._name.setX(epoch)
+
+    def near(self, epoch: float) -> list[str]:
+        reach = NEAR * self._plot.plotItem.vb.viewPixelSize()[0]
+        close = (at for at in self.texts if abs(at - epoch) <= reach)
+        return [f"{text} at epoch {epoch_text(at)}" for at in close for text in self.texts[at]]
