@@ -10,7 +10,7 @@ from playground.storage import ASSETS
 def page_for(experiment: Experiment) -> str | None:
     """With the experiment's size, rate, epochs and seed. None if the page would be of another network."""
     hidden, training = next(iter(experiment.layers), None), experiment.training
-    if not isinstance(hidden, Dense):
+    if not isinstance(hidden, Dense) or experiment.data.source != "mnist":
         return None
     free = {"learning_rate": training.learning_rate, "epochs": training.epochs, "seed": training.seed}
     same = Experiment.parse(

@@ -83,6 +83,15 @@ def evaluate_tab(workspace: Workspace) -> QWidget:
     return BuiltWhenShown(build)
 
 
+def inspect_tab(workspace: Workspace) -> QWidget:
+    def build() -> QWidget:
+        from playground.ui.panels.inspect.tab import InspectTab
+
+        return InspectTab(workspace)
+
+    return BuiltWhenShown(build)
+
+
 def predict_tab(workspace: Workspace) -> QWidget:
     def build() -> QWidget:
         from playground.ui.panels.predict.tab import PredictTab
@@ -114,6 +123,7 @@ TABS = {
     "Train": (train_tab, "Watch the network learn."),
     "Draw": (draw_tab, "Have a network read your handwriting."),
     "Evaluate": (evaluate_tab, "See how well it does, and where it goes wrong."),
+    "Inspect": (inspect_tab, "Look inside the network, and follow its arithmetic."),
     "Compare": (compare_tab, "Set runs side by side, test settings fairly, and search for better ones."),
     "Predict": (predict_tab, "Get its answers for new rows or pictures."),
     "Data": (data_tab, "See how the data is read, and change that."),
@@ -127,4 +137,14 @@ def make_tabs(workspace: Workspace) -> QTabWidget:
     for name, (make, help) in TABS.items():
         tabs.setTabToolTip(tabs.addTab(make(workspace), name), help)
     PastSign(workspace, tabs)
+    for lesson in tabs.findChildren(Lesson):
+        lesson.page_wanted.connect(lambda: _open_numpy_page(tabs))
     return tabs
+
+
+def _open_numpy_page(tabs: QTabWidget) -> None:
+    from playground.ui.panels.inspect.tab import InspectTab
+
+    tabs.setCurrentIndex(list(TABS).index("Inspect"))
+    for inspect in tabs.findChildren(InspectTab):
+        inspect.turn_to("NumPy page")

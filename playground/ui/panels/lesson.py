@@ -2,12 +2,14 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
 
 from playground.errors import InputError
 from playground.experiment import Experiment, Try
+from playground.files.by_hand import page_for
+from playground.ui import widgets
 from playground.ui.widgets import STRETCH, Glyph, Line, column, label, row, set_kind, tab_through, toggle, tool, tooltip
 from playground.ui.workspace import Workspace
 
@@ -68,6 +70,8 @@ def _width(parts: list[QWidget]) -> int:
 class Lesson(QFrame):
     """One change is tried at a time, on top of the user's own edits."""
 
+    page_wanted = Signal()  # the network as a page of NumPy
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
@@ -83,7 +87,10 @@ class Lesson(QFrame):
         top = row(self._title, (self._tries, 1), self._close, gap=8)
         for part in (self._title, self._close):
             top.setAlignment(part, Qt.AlignmentFlag.AlignTop)
-        self.setLayout(row(bulb, (column(top, self.body, gap=2), 1), gap=10, margins=(14, 7, 8, 11)))
+        help = "Read this very network as one page of code, which you can save and run."
+        self._page = widgets.button("Read it in NumPy", help, self.page_wanted.emit, "language-python", "link")
+        words = row((self.body, 1), self._page)
+        self.setLayout(row(bulb, (column(top, words, gap=2), 1), gap=10, margins=(14, 7, 8, 11)))
         self.hide()
         workspace.changed.connect(self._sync)
         workspace.shown.connect(self._reveal)
@@ -99,6 +106,7 @@ class Lesson(QFrame):
             self._tries.fill([label("Try", "muted"), *self._buttons] if self._buttons else [])
             tab_through(self._close, *self._buttons)
             self._reveal()
+        self._page.setVisible(page_for(experiment) is not None)
         tried, _ = self._tried()
         for suggestion, button in zip(experiment.tries, self._buttons, strict=True):
             button.setChecked(suggestion == tried)

@@ -33,6 +33,7 @@ class Counter(QFrame):
         if (noun, index, total) != self._shown:  # or a number could not be typed while training runs
             self._shown = noun, index, total
             self._noun.setText(noun)
+            self._box.setAccessibleName(noun)
             with QSignalBlocker(self._box):
                 self._box.setRange(1, total)
                 self._box.setSuffix(f" of {total:,}")

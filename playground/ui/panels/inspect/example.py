@@ -82,8 +82,10 @@ class ExampleView(InsideView):
         def show(example: Example) -> None:
             self.example, self._steps = example, steps_of(example.blueprint)
             if (subject := (dataset, example.blueprint, at)) != self._subject:
-                self._subject, self._part, self._pointed = subject, None, None
-                self._places = {layer: example.telling_place(layer) for layer in range(INPUT, example.last + 1)}
+                places = {layer: example.telling_place(layer) for layer in range(INPUT, example.last + 1)}
+                if self._subject and self._subject[:2] == subject[:2] and self.step.layer != example.last:
+                    places[self.step.layer] = self._places[self.step.layer]  # to compare one unit across examples
+                self._subject, self._places, self._part, self._pointed = subject, places, None, None
                 self.step = self.step if self.step in self._steps else self._steps[1]
             self.hint("")
             self._rows.display("Example", at, len(part))
