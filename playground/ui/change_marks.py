@@ -34,6 +34,8 @@ class ChangeMarks:
         self._lines: list[pg.InfiniteLine] = []
         self._name = plot.add(pg.TextItem())
         self._name.setFont(theme.font(11, theme.MEDIUM))
+        self._name.textItem.document().setDocumentMargin(2)
+        self._name.setZValue(10)
         self._shown: object = None
 
     def display(self, changes: tuple[Change, ...], end: float, top: float) -> None:
@@ -52,6 +54,7 @@ class ChangeMarks:
         self._name.setVisible(self._naming and bool(self.texts))
         if self.texts:
             epoch, (first, *others) = max(self.texts.items())
+            self._name.fill = pg.mkBrush(theme.colours().caution_wash)
             self._name.setText(first + f" +{len(others)}" * bool(others), theme.colours().caution)
             self._name.setAnchor((float(epoch > end / 2), 0))
             self._name.setX(epoch)

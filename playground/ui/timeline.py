@@ -13,6 +13,7 @@ from playground.ui.workspace import Workspace
 
 HEIGHT = 18
 RADIUS = 6
+SIGN_ROOM = 400  # pixels beside the tabs, for the sign with its handle
 TICK_ROOM = 12  # pixels for each moment, below which they are not marked
 
 
@@ -120,7 +121,8 @@ class PastSign(QFrame):
         past = self._workspace.past
         if showing := bool(past or self._scrubber.isSliderDown()):
             self._text.setText(f"The past: epoch {epoch_text(past.epoch)}" if past else "The present")
-            self._scrubber.setVisible(self._tabs.currentIndex() > 0)
+            room = self._tabs.width() - self._tabs.tabBar().sizeHint().width()
+            self._scrubber.setVisible(self._tabs.currentIndex() > 0 and room > SIGN_ROOM)
             self.adjustSize()
             self.move(self._tabs.width() - self.width() - theme.GAP, 6)
             self.raise_()

@@ -73,12 +73,12 @@ def overfitting(case: Case) -> Finding | None:
     if not (apart and climbed and case.had_its_chance):
         return None
     evidence = (
-        f"With no early stopping, the validation cost has risen from {figure(lowest)} at epoch {figure(epoch)} "
-        f"to {figure(now)}, while the training cost fell to {figure(fitted)}."
+        f"With no early stopping, the validation cost rose from {figure(lowest)} to {figure(now)} after "
+        f"epoch {math.ceil(epoch):,}, as training's fell to {figure(fitted)}."
     )
     patient = case.experiment.with_training(early_stopping=max(2, min(case.training.epochs // 10, 20)))
     fix = Fix("Go back, stop early", patient, max(0, math.floor(epoch) - 1))
-    return Finding("overfitting", "early_stopping", "The network is learning its rows by heart.", evidence, fix)
+    return Finding("overfitting", "early_stopping", "The network is overfitting.", evidence, fix)
 
 
 def no_better_than_baseline(case: Case) -> Finding | None:

@@ -7,19 +7,26 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from playground.analysis.diagnosis import Finding, diagnose
 from playground.analysis.differences import differences
-from playground.run import Snapshot
+from playground.run import Scores, Snapshot
+from playground.ui import theme
 from playground.ui.background import Job
-from playground.ui.widgets import STRETCH, Glyph, Line, button, column, describe, row, set_kind, tool, tooltip
+from playground.ui.plots import number, percent
+from playground.ui.widgets import STRETCH, Glyph, Line, button, column, describe, label, row, set_kind, tool
 from playground.ui.workspace import Workspace
 
 LEAST_REST = 0.5  # seconds between diagnoses during training
 REST = 50  # or this many times as long as the last one took, so that they cost 2% of a core
 MOST_REST = 10
 PATIENCE = 3  # seconds that a finding stays after it was last found, during training
+PARTS = ("Training", "Validation", "Test")
+
+
+def _in_short(scores: Scores) -> str:
+    return percent(scores.score) if scores.rmse is None else f"RMSE {number(scores.rmse)}"
 
 
 class FindingsBar(QFrame):
-    """Until the run has ended it takes the place of the final scores, so that the plots do not jump as they grow."""
+    """It takes the place of the final scores, and gives them in short, so that the plots keep their size."""
 
     def __init__(self, workspace: Workspace, scores: QWidget) -> None:
         super().__init__()
@@ -32,14 +39,16 @@ class FindingsBar(QFrame):
         self._judged: Snapshot | None = None
         self._job: Job | None = None
         self._job_began = self._confirmed = 0.0
+        set_kind(self, "finding")
         self.setAccessibleName("Finding")
         self.setFixedHeight(scores.minimumHeight())
-        self.headline, self.evidence = Line("strong"), Line()
+        self.headline, self.evidence, self.scores = label(kind="strong"), label(wrap=True), Line("muted")
+        self.evidence.setFont(theme.font(12))
         self._icons = {"failure": Glyph("alert", "danger", 20), "finding": Glyph("alert-outline", "caution", 20)}
         self._next = button("Next finding", "Show the other finding.", self._turn, kind="chip")
         self._fix = button("Fix", "", self._apply, kind="primary")
         dismiss = tool("Dismiss the finding", "Say no more of this during this run.", self._dismiss, "close")
-        words = column(STRETCH, self.headline, self.evidence, STRETCH, gap=2)
+        words = column(STRETCH, row(self.headline, (self.scores, 1), gap=14), self.evidence, STRETCH, gap=1)
         self.setLayout(row(*self._icons.values(), (words, 1), self._next, self._fix, dismiss, gap=10))
         self.setContentsMargins(16, 0, 8, 0)
         self.hide()
@@ -58,8 +67,8 @@ class FindingsBar(QFrame):
             self._judged, self._job_began = snapshot, time.perf_counter()
             alone = replace(snapshot, timeline=())
             self._job = workspace.analyst.submit(self, lambda: diagnose(alone, dataset), self._take)
-        ended = bool(snapshot and snapshot.status in ("finished", "stopped early"))
-        self._scores.setVisible(ended or not self.findings)
+        if self.findings:
+            self.scores.setText(" · ".join(f"{p} {_in_short(frame.scores[p])}" for p in PARTS if p in frame.scores))
 
     def _is_due(self, snapshot: Snapshot) -> bool:
         judged, workspace, page = self._judged, self._workspace, self.parentWidget()
@@ -87,6 +96,7 @@ class FindingsBar(QFrame):
 
     def _display(self, findings: list[Finding]) -> None:
         self.findings = findings
+        self._scores.setVisible(not findings)
         self.setVisible(bool(findings))
         if not findings:
             self._place = 0
@@ -99,7 +109,6 @@ class FindingsBar(QFrame):
             icon.setVisible(name == kind)
         self.headline.setText(finding.headline)
         self.evidence.setText(finding.evidence)
-        self.evidence.setToolTip(tooltip(finding.evidence))
         self._next.setText(f"{self._place + 1} of {len(findings)}  ›")
         self._next.setVisible(len(findings) > 1)
         self._fix.setVisible(finding.fix is not None)
