@@ -1,12 +1,13 @@
 """The rows that live views draw. Test rows are never among them: they are only reported."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.data import Dataset
+from playground.data import Dataset, Part
 
 MOST_ROWS = 800
 
@@ -20,15 +21,16 @@ class ShownRows:
     total: int  # of which these are a sample
 
 
-def shown_rows(dataset: Dataset) -> ShownRows:
-    parts = [part for part in (dataset.train, dataset.validation) if part]
+def shown_rows(dataset: Dataset, choose: Callable[[Part], NDArray[np.bool_]] | None = None) -> ShownRows:
+    """Those that are chosen, or else an even sample."""
+    parts = [part for part in (dataset.train, dataset.validation) if part is not None]
     total = sum(map(len, parts))
-    every = -(-total // MOST_ROWS)
+    chosen = [(part, choose(part) if choose else slice(None, None, -(-total // MOST_ROWS))) for part in parts]
     return ShownRows(
-        np.concatenate([part.inputs[::every] for part in parts]),
-        np.concatenate([part.plain[::every] for part in parts]),
-        np.concatenate([part.targets[::every] for part in parts]),
-        np.concatenate([np.full(len(part.targets[::every]), part is not dataset.train) for part in parts]),
+        np.concatenate([part.inputs[rows] for part, rows in chosen]),
+        np.concatenate([part.plain[rows] for part, rows in chosen]),
+        np.concatenate([part.targets[rows] for part, rows in chosen]),
+        np.concatenate([np.full(len(part.targets[rows]), part is not dataset.train) for part, rows in chosen]),
         total,
     )
 

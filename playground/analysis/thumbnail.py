@@ -33,10 +33,7 @@ def thumbnail_of(experiment: Experiment, picture: int = 0, trained: bool = False
     rows, axes = shown_rows(dataset), encoding.axes
     chosen = telling_pair(encoding, rows) if encoding.classes and len(axes) > 1 else (len(axes) // 2,)
     cut = slice_along(tuple(axes[place] for place in chosen), encoding, rows)
-    places = [
-        np.interp(axis.decode(rows.plain[:, axis.index]), limits, (0, 1))
-        for axis, limits in zip(cut.axes, cut.limits, strict=True)
-    ]
+    places = [np.interp(values, limits, (0, 1)) for values, limits in zip(cut.positions(rows), cut.limits, strict=True)]
     if len(places) == 1:
         places.append(np.interp(rows.targets, (rows.targets.min(), rows.targets.max()), (0.14, 0.86)))
     classes = rows.targets if encoding.classes else np.full(len(rows.targets), -1)

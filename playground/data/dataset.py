@@ -90,6 +90,14 @@ class Dataset:
         return float(np.sqrt(np.mean(errors**2))) * self.encoding.target_spread
 
 
+class Unpainted(InputError):
+    """A plane with no point to train on, which can still be shown and painted."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        super().__init__(f"{dataset.title} has no points to train on yet. Paint some in the window.")
+        self.dataset = dataset
+
+
 def check_shares(data: Data) -> None:
     if data.validation + data.test >= 1:
         raise InputError("The validation and test shares leave no rows to train on. Make them add up to less than 1.")

@@ -14,6 +14,7 @@ from playground.data.dataset import (
     Part,
     Progress,
     Split,
+    Unpainted,
     parts_of,
     split_rows,
     stage,
@@ -47,7 +48,10 @@ def load_dataset(data: Data, progress: Progress | None = None) -> Dataset:
         else _prepared(preview, stage(progress, 0.8, 1))
     )
     progress(1.0)
-    return with_terms(dataset, data.features)
+    dataset = with_terms(dataset, data.features)
+    if not dataset.train:
+        raise Unpainted(dataset)
+    return dataset
 
 
 def load_folds(data: Data, folds: int) -> list[Dataset]:

@@ -14,7 +14,7 @@ from playground.data.albums import TEST, TRAIN, VALIDATION
 from playground.data.column import Column, Floats, Indices
 from playground.data.dataset import check_shares
 from playground.errors import InputError
-from playground.experiment import Data
+from playground.experiment import Data, Task
 from playground.experiment.data import CLASS_NAMES, Point
 
 EDGE = 6.0  # the plane is shown this far from its middle
@@ -33,6 +33,9 @@ class Plane:
     @property
     def has_classes(self) -> bool:
         return self.names[-1] == "class"
+
+    def task(self, data: Data) -> Task:
+        return Task((len(data.features) or len(self.names) - 1,), data.classes * self.has_classes)
 
     @property
     def settings(self) -> tuple[str, ...]:

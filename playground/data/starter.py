@@ -9,16 +9,21 @@ from playground.experiment import Conv, Data, Dense, Dropout, Experiment, Layer,
 
 
 def starter_experiment(data: Data, dataset: Dataset) -> Experiment:
+    if data.source in PLANES:
+        return plane_experiment(data)
     if dataset.encoding.is_image:
         layers, training = _for_pictures(dataset)
-    elif data.source in PLANES:  # small enough to see every neuron, and large enough for the spirals
-        layers = [Dense(units=8, activation="tanh"), Dense(units=8, activation="tanh")]
-        training = Training(learning_rate=0.01, batch_size=32, epochs=500)
     elif dataset.test or len(dataset.train) >= FEWEST_TO_SPLIT:
         layers, training = _for_table(dataset)
     else:  # a handful of rows, to be fitted exactly
         layers, training = [Dense(units=8, activation="tanh")], Training(learning_rate=0.03, epochs=500)
     return Experiment(title=dataset.title, data=data, layers=tuple(layers), training=training)
+
+
+def plane_experiment(data: Data) -> Experiment:
+    """Small enough to see every neuron, and large enough for the spirals."""
+    layers, training = (Dense(units=8, activation="tanh"),) * 2, Training(learning_rate=0.01, batch_size=32, epochs=500)
+    return Experiment(title=PLANES[data.source].title, data=data, layers=layers, training=training)
 
 
 def _for_table(dataset: Dataset) -> tuple[list[Layer], Training]:

@@ -116,6 +116,9 @@ class Data(Value):
     def with_type(self, column: str, kind: Literal["number", "category"]) -> Self:
         return self._listing(column, "numbers" if kind == "number" else "categories", "numbers", "categories")
 
+    def unpainted(self) -> Self:
+        return self.replace(painted=(), erased=())
+
     def reread(self, **changes: Any) -> Self:
         """With another sheet or header, the columns have other names, so the choices about them lapse."""
         return self.replace(**changes, target=None, task="auto", use=(), ignore=(), numbers=(), categories=())

@@ -286,7 +286,12 @@ class Workspace(QObject):
         model, loaded = self.slot.model, self._loaded
         if self.history.current.wants_starter and isinstance(loaded, Dataset):
             self.history.current = Entry(self._with_starter(loaded), self.slot)
-        if model and isinstance(loaded, Dataset) and model.experiment.data == data and model.encoding != loaded.encoding:
+        if (
+            model
+            and isinstance(loaded, Dataset)
+            and model.experiment.data == data
+            and model.encoding != loaded.encoding
+        ):
             loaded = f"{loaded.title} has changed since this model was trained on it. Restart to train on it as it is."
         self.dataset, self.data_error = (None, loaded) if isinstance(loaded, str) else (loaded, "")
         task = self.dataset.task if self.dataset else model.blueprint.task if model else None

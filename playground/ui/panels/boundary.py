@@ -49,6 +49,7 @@ class BoundaryView(RowsView):
         self._picture.setZValue(-1)
         self.plot.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         self._border = self.plot.add_line()
+        self._border.opts["name"] = "Boundary"
         self._choices = (Choice(), Choice())
         for choice, side in zip(self._choices, ("Horizontal", "Vertical"), strict=True):
             describe(choice, f"{side} feature", f"The feature on the {side.lower()} axis.")
@@ -101,7 +102,7 @@ class BoundaryView(RowsView):
         self.plot.set_limits(*plane.limits)
         self.dots.setVisible(rows is not None)
         if rows:
-            x, y = (axis.decode(rows.plain[:, axis.index]) for axis in plane.axes)
+            x, y = plane.positions(rows)
             self.dots.display(x, y, rows.held_back, rows.targets)
         self.legend.display(class_keys(encoding) + self.held_back_keys("muted"))
         self._draw_regions(None)
