@@ -31,7 +31,7 @@ EVERY_LAYER = [
 
 
 def model_and_rows(case):
-    """A table gets a category in the midst of its numbers, and gaps and an unseen category among its rows."""
+    """A table gets categories in the midst of its numbers, and gaps and an unseen category among its rows."""
     random, classes = np.random.default_rng(case.seed), case.ending[0]
     names = tuple(f"{AWKWARD[index % 4]} {index}" for index in range(classes))
     target = {"target_name": AWKWARD[1], "classes": names, "target_scaling": Scaling(centre=20, spread=7)}
@@ -46,9 +46,10 @@ def model_and_rows(case):
         numbers = 2000 + np.arange(len(features)) + 3 * random.normal(size=(case.rows, len(features)))
         rows = np.where(random.random(numbers.shape) < 0.1, np.nan, numbers).astype(np.float32).tolist()
         if len(features) >= 5:
-            features[1:4] = [Category(name="colour", categories=("Red", "4", AWKWARD[0]))]
+            colour, size = ("Red", "4", AWKWARD[0]), ("large",)
+            features[1:5] = [Category(name="colour", categories=colour), Category(name="size", categories=size)]
             for row in rows:
-                row[1:4] = [str(random.choice(["Red", "RED", "red", "4", AWKWARD[0], "unseen", ""]))]
+                row[1:5] = random.choice([*colour, *size, "RED", "red", "unseen", ""], 2).tolist()
         encoding = Encoding(features=tuple(features), **target)
     return Model(case.experiment, encoding, case.trainer().weights()), rows
 

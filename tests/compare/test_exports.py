@@ -67,7 +67,7 @@ def test_names_stay_data(tmp_path):
     export(model, tmp_path / "net.onnx", "onnx")
     metadata = onnxruntime.InferenceSession(tmp_path / "net.onnx").get_modelmeta().custom_metadata_map
     assert json.loads(metadata["classes"]) == model.classes
-    assert json.loads(metadata["categories"]) == {"colour": ["Red", "4", AWKWARD[0]]}
+    assert json.loads(metadata["categories"]) == {"colour": ["Red", "4", AWKWARD[0]], "size": ["large"]}
     export(model, tmp_path / "net.py", "numpy")
     code = (tmp_path / "net.py").read_text(encoding="utf-8")
     assert not any(word in code for word in ("quoted", "SystemExit", "braces", "größe"))

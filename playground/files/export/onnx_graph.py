@@ -48,6 +48,11 @@ class Graph:
         self.nodes.append(helper.make_node(operator, inputs, [name], name, **attributes))
         return name
 
+    def columns(self, x: str, count: int) -> list[str]:
+        names = [f"{x}.{place}" for place in range(count)]
+        self.nodes.append(helper.make_node("Split", [x], names, axis=1, num_outputs=count))
+        return names
+
 
 def write(model: Model, path: Path) -> list[Path]:
     write_atomically(path, build(model).SerializeToString())
@@ -94,11 +99,9 @@ def _features(graph: Graph, encoding: Encoding) -> str:
     if not categories:
         return parts[0]
     texts = graph.input("categories", TensorProto.STRING, len(categories))
-    for place, (feature, _) in enumerate(categories):
+    for column, (feature, _) in zip(graph.columns(texts, len(categories)), categories, strict=True):
         if feature.width:
-            parts.append(
-                _one_hot(graph, graph.add("Gather", texts, graph.constant([place], np.int64), axis=1), feature)
-            )
+            parts.append(_one_hot(graph, column, feature))
     order = np.argsort([place for _, span in numbers + categories for place in range(span.start, span.stop)])
     return graph.add("Gather", graph.add("Concat", *parts, axis=1), graph.constant(order, np.int64), axis=1)
 
@@ -114,11 +117,9 @@ def _numbers(graph: Graph, features: list[Number]) -> str:
 
 
 def _terms(graph: Graph, x: str, encoding: Encoding) -> str:
-    columns = []
+    numbers, columns = graph.columns(x, len(encoding.features)), []
     for term in encoding.terms:
-        factors = [
-            graph.add("Gather", x, graph.constant([place], np.int64), axis=1) for place in RECIPES[term].operands
-        ]
+        factors = [numbers[place] for place in RECIPES[term].operands]
         product = graph.add("Mul", *factors) if factors[1:] else factors[0]
         columns.append(graph.add("Sin", product) if RECIPES[term].operation == "sine" else product)
     return graph.add("Concat", *columns, axis=1)

@@ -12,7 +12,7 @@ from playground.experiment import Experiment, Setting, Value
 from playground.ui import theme
 from playground.ui.forms import Field, Form
 from playground.ui.panels.compare.errand import Errand, Work
-from playground.ui.widgets import STRETCH, column, frame, row
+from playground.ui.widgets import STRETCH, column, frame, label, row
 from playground.ui.workspace import Workspace
 
 CHOICES_WIDTH = 412
@@ -48,9 +48,13 @@ class BenchPart(QFrame):
     def plan(self, experiment: Experiment) -> Work:
         raise NotImplementedError
 
-    def lay_out(self, choices: QLayout, plot: QWidget, table: QWidget) -> None:
-        card = frame(column(choices, STRETCH, self.errand, gap=4, margins=(16, theme.GAP, 16, theme.GAP)), "card")
+    def lay_out(self, heading: str, choices: QLayout, plot: QWidget, table: QWidget) -> None:
+        title = label(heading, "title")
+        title.setFixedHeight(26)
+        body = column(title, choices, self.effort_form, STRETCH, self.errand, gap=7, margins=(16, 10, 16, theme.GAP))
+        card = frame(body, "card")
         card.setFixedWidth(CHOICES_WIDTH)
+        self.errand.setContentsMargins(0, 4, 0, 0)
         self.setLayout(column((row(card, (plot, 1), gap=theme.GAP), 6), (table, 5), gap=theme.GAP))
 
     def showEvent(self, event: QShowEvent) -> None:

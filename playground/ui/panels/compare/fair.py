@@ -1,5 +1,6 @@
 """Fair tests: choose a setting and its values, and see each value's spread over the seeds."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -25,7 +26,6 @@ from playground.ui.panels.compare.pieces import (
     Chips,
     Table,
     Titled,
-    field,
     figures,
     padded,
     score_text,
@@ -34,6 +34,7 @@ from playground.ui.panels.compare.pieces import (
     words,
 )
 from playground.ui.plots import Legend, Plot, number, pen
+from playground.ui.saving import Sheet
 from playground.ui.widgets import Choice, button, column, describe, label, row, tab_through, tool
 from playground.ui.workspace import Workspace
 
@@ -105,6 +106,7 @@ class Spread(Card):
         self.plot.up.setWidth(84)
         self._bands, self._medians = (self.plot.add(pg.BarGraphItem(x0=[], x1=[], y=[], height=0)) for _ in range(2))
         self.dots = self.plot.add(pg.ScatterPlotItem(antialias=True))
+        self._medians.setZValue(1)
         self.note.hide()
         self.lay_out(column(self.plot), (self.legend, 1))
         self.hint("Each seed will be a dot here.\nA difference that is smaller than the spread may be luck.")
@@ -140,11 +142,21 @@ class Spread(Card):
         )
         self.plot.set_limits(padded(x), (0.5 - len(result.values), 0.5))
 
+    def numbers(self) -> Sheet:
+        result = self._result
+        assert result
+        lines: Sheet = [
+            [value_text(value), seed, math.nan if outcome.score is None else outcome.score]
+            for value, summary in zip(result.values, result.summaries, strict=True)
+            for seed, outcome in enumerate(summary.outcomes, result.experiment.training.seed)
+        ]
+        return [[result.factor.label, "Seed", result.measure], *lines]
+
     def _explain(self, _: float, height: float) -> str:
         result, place = self._result, round(-height)
         if not result or not 0 <= place < len(result.values) or not (five := result.summaries[place].quartiles):
             return ""
-        low, _, middle, _, high = (score_text(score, result.judge.classifies) for score in five)  # type: ignore[assignment]
+        low, middle, high = (score_text(score, result.judge.classifies) for score in five[::2])
         return f"{value_text(result.values[place])}: median {middle}\nfrom {low} to {high}"
 
 
@@ -166,8 +178,7 @@ class FairPart(BenchPart):
         self.card = Titled("Results", self.table, self._use)
         self.card.hint("Choose a setting and some values, and run the test.")
         setting = column(label("Setting", "caption"), self._setting, gap=3)
-        choices = column(label("What to vary", "title"), setting, self._holder, self.effort_form, gap=10)
-        self.lay_out(choices, self.spread, self.card)
+        self.lay_out("What to vary", column(setting, self._holder, gap=9), self.spread, self.card)
         self.errand.advanced.connect(self._display)
 
     def follow(self, experiment: Experiment, dataset: Dataset) -> None:
@@ -239,11 +250,8 @@ def _fields(result: Result) -> list[Field]:
     text = partial(score_text, classifies=result.judge.classifies)
 
     def span(name: str, low: int, high: int, help: str) -> Field:
-        ends = [each.quartiles for each in summaries]
-        widths = [five[high] - five[low] if five else None for five in ends]
-        return field(
-            name, widths, lambda row: f"{text(ends[row][low])} to {text(ends[row][high])}" if ends[row] else "–", help
-        )
+        ends = [each.quartiles[low : high + 1 : high - low] for each in summaries]
+        return words(name, [" to ".join(dict.fromkeys(map(text, pair))) or "–" for pair in ends], help)
 
     solved = figures(
         "Outcome",

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ from playground.ui.forms import spelling
 from playground.ui.listing_view import ListingView
 from playground.ui.plots import number, percent
 from playground.ui.widgets import Item, grid, row, set_kind, toggle
+
+RIGHT = "g"  # any number style sets a column to the right, where it cannot crowd the figures before it
 
 
 class Segments(QFrame):
@@ -100,9 +103,19 @@ class Table(ListingView):
         self.verticalScrollBar().setValue(scrolled)
 
 
+@dataclass(frozen=True)
+class Worded(Field):
+    """Figures that are shown in words of their own, but sorted and saved as numbers."""
+
+    wording: Callable[[int], str] = str
+
+    def text(self, row: int) -> str:
+        return self.wording(row)
+
+
 def field(name: str, keys: Sequence[float | None], text: Callable[[int], str], help: str = "") -> Field:
-    """A column of figures, in words of its own."""
-    return Field(name, text, lambda: np.array(keys, float), "s", help)
+    numbers = np.array(keys, float)
+    return Worded(name, numbers.item, lambda: numbers, RIGHT, help, wording=text)
 
 
 def figures(name: str, values: Sequence[float | None], text: Callable[[Any], str], help: str = "") -> Field:
@@ -110,7 +123,7 @@ def figures(name: str, values: Sequence[float | None], text: Callable[[Any], str
 
 
 def words(name: str, texts: Sequence[str], help: str = "") -> Field:
-    return Field(name, texts.__getitem__, lambda: np.unique(texts, return_inverse=True)[1], help=help)
+    return Field(name, texts.__getitem__, lambda: np.unique(texts, return_inverse=True)[1], RIGHT, help)
 
 
 def score_text(score: float, classifies: bool) -> str:

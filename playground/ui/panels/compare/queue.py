@@ -69,6 +69,8 @@ class Queue(QFrame):
 
     def _list_presets(self) -> None:
         self._menu.clear()
+        for old in self._menu.findChildren(QMenu):
+            old.deleteLater()
         help = "As it is now. Change a setting and add it again, to line up variations."
         action(self._menu, "The experiment in the editor", help, lambda: self._line_up(self._workspace.experiment))
         self._menu.addSeparator()
@@ -182,9 +184,14 @@ class Ladder(QFrame):
         ]
         seconds = [median(run.train_seconds for run in runs) if runs else None for runs in results]
         fields = [
+            words("Lesson", [preset.title for preset in self._presets]),
             words("Preset", [rung.preset for rung in LADDER]),
-            words("Network", [preset.title for preset in self._presets]),
-            figures("Published", published, percent, "The test accuracy that the course reports."),
+            figures(
+                "Published",
+                published,
+                percent,
+                "The test accuracy that the course reports. Whole numbers are approximate.",
+            ),
             figures("Here", here, percent, "The median over the seeds that have been run."),
             figures("Points", gaps, "{:+.2f}".format, "How far above the published figure."),
             figures("Seeds", [len(runs) or None for runs in results], str),

@@ -18,6 +18,7 @@ from playground.ui import theme
 from playground.ui.keeper import PARTS
 from playground.ui.panels.compare.overlay import Entry, Overlay
 from playground.ui.panels.compare.pieces import (
+    RIGHT,
     Table,
     Titled,
     field,
@@ -214,7 +215,7 @@ def _fields(runs: Sequence[KeptRun], labels: Sequence[str]) -> list[Field]:
             except ValueError:
                 return np.unique(texts, return_inverse=True)[1]
 
-        return Field(label, lambda row: _setting(runs[row], label), keys, help="The ticked runs differ in this.")
+        return Field(label, lambda row: _setting(runs[row], label), keys, RIGHT, "The ticked runs differ in this.")
 
     states = [_state(run) for run in runs]
     return [
@@ -228,7 +229,7 @@ def _fields(runs: Sequence[KeptRun], labels: Sequence[str]) -> list[Field]:
             if any(states)
             else []
         ),
-        figures("When", [run.began for run in runs], _when),
+        replace(words("When", [_when(run.began) for run in runs]), keys=lambda: np.array([run.began for run in runs])),
     ]
 
 

@@ -42,7 +42,7 @@ class Convergence(Card):
         self.plot, self.legend = Plot("Convergence plot", self._explain), Legend()
         self.plot.up.logarithmic = True
         self.dots = {state: self.plot.add(pg.ScatterPlotItem(antialias=True)) for state in ("pruned", "complete")}
-        self.best = self.plot.add_line()
+        self.best = self.plot.add(pg.PlotCurveItem())
         self.note.hide()
         self.lay_out(column(self.plot), (self.legend, 1))
         self.hint("Each trial will be a dot here.\nThe search learns from them where to look next.")
@@ -101,7 +101,7 @@ class SearchPart(BenchPart):
         self._use_best = button("Use the best", "Put the best trial in the editor.", self._take_best, "import", "link")
         self.card = Titled("Trials", self.table, self._use_picked, self._use_best)
         self.card.hint("Trials replace the dense layers, and keep the editor's data, optimiser and epochs.")
-        self.lay_out(column(ranges, self._activations, self.effort_form, gap=7), self.convergence, self.card)
+        self.lay_out("Where to look", column(ranges, self._activations, gap=9), self.convergence, self.card)
         boxes_in_order = [box for pair in self._boxes.values() for box in pair]
         tab_through(*boxes_in_order, self._activations, self.effort_form, self.errand, self.convergence, self.card)
         self.errand.advanced.connect(self._display)
@@ -114,6 +114,8 @@ class SearchPart(BenchPart):
 
     def plan(self, experiment: Experiment) -> Work:
         space, effort = replace(self._space(), activations=tuple(self._activations.values())).checked(), self.effort
+
+        self.table.pick(None)
 
         def work(stopped: Stopped) -> Iterator[Progress]:
             from playground.analysis.search import Search  # imports Optuna
