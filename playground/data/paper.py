@@ -23,13 +23,12 @@ def find_mark(grey: "Image") -> tuple[Ink, Ink]:
     page = _reduced(grey)
     is_dark, ink = _ink(page)
     place, mark = _character(ink)
-    if mark.size and max(grey.size) > _SMALL and max(mark.shape) < max(page.shape) / 2:
-        # A closer look has more detail, and less clutter.
-        scale, margin = max(grey.size) / max(page.shape), max(0.35 * max(mark.shape), 4)
-        (top, bottom), (left, right) = ((scale * (s.start - margin), scale * (s.stop + margin)) for s in place)
-        near = grey.crop((max(left, 0), max(top, 0), min(right, grey.width), min(bottom, grey.height)))
-        closer = _character(_ink(_reduced(near))[1])[1]
-        mark = closer if closer.size else mark
+    if mark.size and max(grey.size) > _SMALL:
+        writing = _writing_on_sheet(place, mark)
+        if writing or max(mark.shape) < max(page.shape) / 2:  # a closer look has more detail, and less clutter
+            near = _around(grey, writing or place, max(grey.size) / max(page.shape), 0.15 if writing else 0.35)
+            closer = _character(_ink(_reduced(near))[1])[1]
+            mark = closer if closer.size else mark
     return (255 - page if is_dark else page).astype(np.uint8), mark
 
 
@@ -45,9 +44,40 @@ def _reduced(grey: "Image") -> np.ndarray:
     return np.asarray(small, np.float32)
 
 
+def _around(grey: "Image", place: Place, scale: float, margin: float) -> "Image":
+    room = max(margin * max(side.stop - side.start for side in place), 4)
+    (top, bottom), (left, right) = ((scale * (side.start - room), scale * (side.stop + room)) for side in place)
+    return grey.crop((max(left, 0), max(top, 0), min(right, grey.width), min(bottom, grey.height)))
+
+
+def _writing_on_sheet(place: Place, mark: Ink) -> Place | None:
+    """If the mark is really a sheet of paper against its background, the writing is a thin hole in it."""
+    sheet = ndimage.binary_fill_holes(mark > 200)
+    holes = sheet & (mark <= 200)
+    if not 0 < holes.sum() < 0.1 * sheet.sum() or stroke_width(sheet) < 0.35 * max(mark.shape):
+        return None
+    (top, left), (rows, columns) = (side.start for side in place), _character(255.0 * holes)[0]
+    return slice(top + rows.start, top + rows.stop), slice(left + columns.start, left + columns.stop)
+
+
 def _ink(page: np.ndarray) -> tuple[bool, np.ndarray]:
     """Whether the ink is darker than the paper, and how far each pixel is from the paper around it."""
     border = np.concatenate([page[[0, -1]].ravel(), page[:, [0, -1]].ravel()])
+    is_dark, ink = _flat_ink(page, border) or _lit_ink(page, border)
+    return is_dark, _without_rules(ink) if max(page.shape) > _SMALL else ink
+
+
+def _flat_ink(page: np.ndarray, border: np.ndarray) -> tuple[bool, np.ndarray] | None:
+    """A sketch in two flat tones has no lighting to undo, so its ink may be of any breadth."""
+    low, high = page.min(), page.max()
+    in_between = (page > low + 3) & (page < high - 3)
+    if ndimage.binary_erosion(in_between, np.ones((5, 5))).any():  # more than the soft edges of strokes
+        return None
+    is_dark = bool(border.mean() + page[[0, 0, -1, -1], [0, -1, 0, -1]].mean() / 2 > 0.75 * (low + high))
+    return is_dark, high - page if is_dark else page - low
+
+
+def _lit_ink(page: np.ndarray, border: np.ndarray) -> tuple[bool, np.ndarray]:
     tone = np.median(border)
     plain, large = np.mean(abs(border - tone) <= 3) > 0.5, max(page.shape) > _SMALL
     if large and not plain:
@@ -66,7 +96,8 @@ def _ink(page: np.ndarray) -> tuple[bool, np.ndarray]:
         return ink
 
     widest = _WIDEST_STROKE * max(page.shape)
-    if plain or not large:  # wiping out the right one leaves a smooth page
+    if not large or (plain and abs(np.median(page) - tone) < _FAINTEST):
+        # Wiping out the right one leaves a smooth page.
         is_dark = _roughness(paper(True, widest), tone) < _roughness(paper(False, widest), tone)
     else:
         is_dark = _has_dark_lines(page)
@@ -77,7 +108,7 @@ def _ink(page: np.ndarray) -> tuple[bool, np.ndarray]:
     if not plain or np.median(ink) < _FAINTEST:
         low, middle = np.quantile(ink, [0.1, 0.4])
         ink = (ink - middle - 2.5 * (middle - low)).clip(0)  # the grain
-    return is_dark, _without_rules(ink) if large else ink
+    return is_dark, ink
 
 
 def _roughness(blank: np.ndarray, surround: float) -> float:
@@ -95,6 +126,8 @@ def _has_dark_lines(page: np.ndarray) -> bool:
 
 def _without_rules(ink: np.ndarray) -> np.ndarray:
     """Rules are straight lines across the whole picture. So are a tightly cropped character's strokes, but bolder."""
+    if np.mean(ink > ink.max() / 2) > 0.25:  # in so much ink, lines can be found anywhere
+        return ink
     spread = ndimage.maximum_filter(ink, 3)
     rules = np.zeros_like(ink)
     for view, out in ((spread, rules), (spread.T, rules.T)):

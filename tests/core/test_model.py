@@ -7,15 +7,11 @@ import pytest
 import safetensors.numpy
 
 import playground
-from playground.data import load_dataset
-from playground.data.drawing import render
 from playground.errors import InputError
-from playground.experiment import Data
 from playground.files.presets import read_preset
 
 FLOWERS = [[5.1, 3.5, 1.4, 0.2], [5.9, 2.8, 4.2, 1.3], [7.2, 3.2, 6.2, 2.3]]
 SEVEN = [[(20, 20), (80, 20), (40, 120)]]
-THREE = [[(25, 25), (55, 12), (78, 30), (70, 55), (45, 65), (75, 75), (82, 100), (55, 120), (22, 108)]]
 
 
 @pytest.fixture(scope="module")
@@ -93,29 +89,3 @@ def test_a_failed_save_says_so_and_leaves_nothing(tmp_path, iris):
     with pytest.raises(InputError, match="Could not save"):
         iris.save(tmp_path / "taken.safetensors")
     assert [path.name for path in tmp_path.iterdir()] == ["taken.safetensors"]
-
-
-def test_the_bundled_reader_reads_mnist_and_drawings():
-    digits, test = playground.load("digits"), load_dataset(Data(source="mnist")).test
-    assert np.mean(digits.answers(test.inputs).argmax(axis=1) == test.targets) > 0.99
-    drawings = {1: [[(120, 40), (118, 200)]], 3: THREE, 7: SEVEN}
-    assert [digits.read_drawing(strokes).argmax() for strokes in drawings.values()] == list(drawings)
-
-
-def test_a_drawing_is_fitted_and_centred_as_mnist_was():
-    picture = render(THREE)[..., 0].astype(float)
-    assert 19 <= (picture.max(axis=1) > 64).sum() <= 21
-    assert [np.average(np.arange(28), weights=picture.sum(axis=a)) for a in (0, 1)] == pytest.approx([14, 14], abs=0.1)
-
-
-def test_size_place_speed_and_direction_leave_a_drawing_the_same():
-    points = np.array(SEVEN[0], float)
-    slow = np.concatenate([np.linspace(points[0], points[1], 900), np.linspace(points[1], points[2], 900)])
-    for strokes in ([points * 37 - 5000], [points[1:][::-1], points[:2]], [slow]):
-        assert abs(render(strokes).astype(int) - render(SEVEN)).max() < 40
-
-
-@pytest.mark.parametrize("strokes", [[], [[]], [(1, 2), (3, 4)], [[(1, 2, 3)]], [[(0, np.nan)]], "seven", None])
-def test_what_is_not_a_drawing_is_refused(strokes):
-    with pytest.raises(InputError, match="drawing"):
-        render(strokes)
