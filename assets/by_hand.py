@@ -1,4 +1,4 @@
-"""A network that learns to read digits, in NumPy alone. It takes a minute or two."""
+"""A network that learns to read digits, in NumPy alone. It takes up to a minute or so."""
 
 import gzip
 from pathlib import Path

@@ -59,6 +59,8 @@ def answer_name(encoding: Encoding, target: float) -> str:
 
 def row_text(encoding: Encoding, inputs: np.ndarray, most: int = 8) -> list[tuple[str, str]]:
     """The first features of an encoded row of a table, in the data's own terms."""
+    if encoding.terms:
+        return [(name, f"{value:.5g}") for name, value in zip(encoding.term_names, inputs, strict=True)]
     cells = []
     for feature, span in encoding.spans()[:most]:
         if isinstance(feature, Number):

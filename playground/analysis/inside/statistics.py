@@ -24,6 +24,7 @@ SHARES = (0, 0.05, 0.25, 0.5, 0.75, 0.95, 1)
 MOST_NUMBERS = 20_000  # of a larger array, a fixed random choice stands for the rest
 MOST_VALUES = 1_500_000  # that one look at the network may trace
 MOST_MULTIPLICATIONS = 500_000_000
+STEADY_ROWS = 16  # one step on fewer says more about those rows than about the layer, so several are averaged
 POINTS = 48  # along a course, at most
 TURN_SECONDS = 0.04  # that one look may spend on the past
 
@@ -136,14 +137,19 @@ class Surveyor:
             self._trainer = Trainer(model.blueprint, experiment, feed, threads=1)
         self._trainer.apply(experiment)
         self._trainer.restore(Checkpoint(record.step, record.epoch, record.row, model.weights, record.moments))
-        self._trainer.train(1)
+        steps = max(1, min(STEADY_ROWS // batch, len(self._train) // batch, MOST_VALUES // model.blueprint.parameters))
+        moved, before = dict.fromkeys(model.weights, np.float64(0)), model.weights
         with np.errstate(all="ignore"):
-            stepped = self._trainer.weights()
-            return {name: float(_length(stepped[name] - old) / _length(old)) for name, old in model.weights.items()}
+            for _ in range(steps):
+                self._trainer.train(1)
+                after = self._trainer.weights()
+                moved = {name: moved[name] + _length(after[name] - before[name]) for name in moved}
+                before = after
+            return {name: float(moved[name] / steps / _length(old)) for name, old in model.weights.items()}
 
 
-def _length(array: np.ndarray) -> np.floating:
-    length: np.floating = np.sqrt(np.square(array).sum(dtype=np.float64))
+def _length(array: np.ndarray) -> np.float64:
+    length: np.float64 = np.sqrt(np.square(array).sum(dtype=np.float64))
     return length
 
 

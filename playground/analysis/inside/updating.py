@@ -50,7 +50,7 @@ def _dense(example: Example, layer: int, unit: int, part: int | None) -> Working
     ]
     known = {"input": x[part], "δ": example.deltas[layer][unit]}
     lines = [
-        line(f"Weight from {name(part)}", "gradient", "{input} × {δ}", known, gradients[part]),
+        line(f"Gradient for {name(part)}", "gradient", "{input} × {δ}", known, gradients[part]),
         _descend(example, layer, "weight", (part, unit), "gradient"),
         *([_descend(example, layer, "bias", (unit,), "δ")] if example.has_bias(layer) else []),
     ]

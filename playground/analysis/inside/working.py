@@ -10,7 +10,7 @@ import numpy as np
 from playground.data.dataset import counted
 
 FIGURES = 5
-FINE = 7  # figures, for a weight: one step may change only its last ones
+FINE = 6  # figures, for a weight: one step may change only its last ones
 LONG = 24  # rows, past which a table leaves out those that add nothing
 
 

@@ -13,6 +13,7 @@ from playground.ui import theme
 from playground.ui.card import Card
 from playground.ui.panels.inspect.sketch import colour
 from playground.ui.plots import Plot, pen
+from playground.ui.timeline import epoch_text
 from playground.ui.widgets import Segments
 
 SPREADS = {
@@ -67,7 +68,7 @@ class CourseCard(Card):
         if self.course is None:
             return ""
         point = int(np.abs(np.array(self.course.epochs) - x).argmin())
-        return "\n".join([f"Epoch {figure(self.course.epochs[point])}", *self.describe(self.course, point)])
+        return "\n".join([f"Epoch {epoch_text(self.course.epochs[point])}", *self.describe(self.course, point)])
 
 
 class SpreadCard(CourseCard):
@@ -107,6 +108,7 @@ class TrendCard(CourseCard):
     def __init__(self) -> None:
         super().__init__(TRENDS)
         self.lines: list[pg.PlotCurveItem] = []
+        self.plot.up.setWidth(76)
 
     def _value(self, state: LayerState) -> float:
         size = state.gradients.size if state.gradients else np.nan

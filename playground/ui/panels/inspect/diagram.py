@@ -148,11 +148,12 @@ class Diagram(Sketch):
             (self._draw_units if flat else self._draw_picture)(painter, scene, stack, numbers)
             first, last = (min(stack.boxes), max(stack.boxes)) if flat else (scene.places[layer][2],) * 2
             some = f"{first + 1}–{last + 1} of {count:,}" if flat else f"ch {first + 1} of {count:,}"
-            kind = "gradient δ" if scene.shows_gradients(layer) else "sums" * scene.awaits_softmax(layer)
-            foot = " · ".join(filter(None, [kind, some * (last - first + 1 < count)]))
+            foot = some * (last - first + 1 < count)
+            if scene.shows_gradients(layer) or scene.awaits_softmax(layer):
+                about = "Gradients δ" if scene.shows_gradients(layer) else "Weighted sums"
         shade = "accent" if layer == scene.column else "ink"
         write(painter, QRectF(lane.x(), 3, lane.width(), 16), title, CENTRE, shade, 12, theme.BOLD)
-        write(painter, QRectF(lane.x(), 18, lane.width(), 14), about, CENTRE, "muted", 11)
+        write(painter, QRectF(lane.x(), 18, lane.width(), 14), about, CENTRE, "muted", 11, shrink=True)
         write(painter, QRectF(lane.x(), lane.bottom() - FOOT - 2, lane.width(), FOOT), foot, CENTRE, "muted", 11)
 
     def _draw_units(self, painter: QPainter, scene: Scene, stack: Stack, numbers: np.ndarray) -> None:
@@ -169,8 +170,9 @@ class Diagram(Sketch):
         painter.setOpacity(opacity)
         fill(painter, box, signed(value, 0.3 * strength(value, largest)), radius)
         outline(painter, box, "accent" if chosen else "faint", 2 if chosen else 1, radius)
-        inner = box.adjusted(9, 0, -9, 0) if name else box.adjusted(4, 0, -4, 0)
-        width = write(painter, inner, figure(value, 4), RIGHT if name else CENTRE, weight=theme.MEDIUM, shrink=True)
+        inner = box.adjusted(8, 0, -7, 0) if name else box.adjusted(4, 0, -4, 0)
+        text = figure(value, 3 if name and box.width() < 135 else 4)
+        width = write(painter, inner, text, RIGHT if name else CENTRE, weight=theme.MEDIUM, shrink=True)
         write(painter, inner.adjusted(0, 0, -width - 4, 0), name, shade="muted", pixels=11)
 
     def _draw_picture(self, painter: QPainter, scene: Scene, stack: Stack, numbers: np.ndarray) -> None:

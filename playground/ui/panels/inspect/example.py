@@ -44,6 +44,7 @@ class ExampleView(InsideView):
         self._dataset: Dataset | None = None
         self._subject: tuple[Dataset, Blueprint, int] | None = None  # that the places were chosen for
         self._places: dict[int, Place] = {}
+        self._picked: set[int] = set()  # the layers whose places the user chose
         self._part: int | None = None
         self._pointed: tuple[int, Place] | None = None
 
@@ -81,12 +82,7 @@ class ExampleView(InsideView):
 
         def show(example: Example) -> None:
             self.example, self._steps = example, steps_of(example.blueprint)
-            if (subject := (dataset, example.blueprint, at)) != self._subject:
-                places = {layer: example.telling_place(layer) for layer in range(INPUT, example.last + 1)}
-                if self._subject and self._subject[:2] == subject[:2] and self.step.layer != example.last:
-                    places[self.step.layer] = self._places[self.step.layer]  # to compare one unit across examples
-                self._subject, self._places, self._part, self._pointed = subject, places, None, None
-                self.step = self.step if self.step in self._steps else self._steps[1]
+            self._choose_places(example, (dataset, example.blueprint, at))
             self.hint("")
             self._rows.display("Example", at, len(part))
             self.note.setText(f"The right answer is {answer_name(dataset.encoding, example.target)}")
@@ -94,6 +90,19 @@ class ExampleView(InsideView):
 
         target = float(part.targets[at])
         self.compute(partial(Example.of, snapshot.model, part.inputs[at], target, snapshot.learning_rate), show)
+
+    def _choose_places(self, example: Example, subject: tuple[Dataset, Blueprint, int]) -> None:
+        """Afresh for another network, and for another example except where the user has chosen."""
+        before, self._subject = self._subject, subject
+        if before is None or before[:2] != subject[:2]:
+            self._places, self._picked, self._part, self._pointed = {}, set(), None, None
+            self.step = self.step if self.step in self._steps else self._steps[1]
+        for layer in set(range(INPUT, example.last + 1)) - self._picked:
+            if before != subject or (layer != INPUT and self._gone_dull(example, layer)):
+                self._places[layer] = example.telling_place(layer)
+
+    def _gone_dull(self, example: Example, layer: int) -> bool:
+        return not self.workspace.frame.playing and not example.deltas[layer][self._places[layer]]
 
     def _follow(self, row: int) -> None:
         self._row = row
@@ -123,6 +132,7 @@ class ExampleView(InsideView):
         layer, place = found
         if layer in self._places:
             self._places[layer] = place
+            self._picked.add(layer)
         step, self._pointed = self._step_at(layer), None
         self.step, self._part = step, self._part if step == self.step else None
         self._show()
@@ -135,8 +145,7 @@ class ExampleView(InsideView):
         if self.step.kind == "update":
             self._pick_part(row)
         elif self.example and self.step.kind != "forward":
-            self._places[self.step.layer] = place_in(self.example.output_of(self.step.layer).shape, row)
-            self._show()
+            self._pick((self.step.layer, place_in(self.example.output_of(self.step.layer).shape, row)))
 
     def _pick_part(self, part: int) -> None:
         self._part = part

@@ -17,10 +17,11 @@ from playground.ui.panels.inspect.controls import InsideView, about_layer
 from playground.ui.panels.inspect.courses import SPREADS, SpreadCard, TrendCard, small_percent
 from playground.ui.panels.inspect.sketch import CENTRE, LEFT, RIGHT, Sketch, colour, fill, signed, write
 from playground.ui.saving import Sheet
+from playground.ui.timeline import epoch_text
 from playground.ui.widgets import column, frame, row
 from playground.ui.workspace import Workspace
 
-HEAD, LOWEST, TALLEST = 22, 46, 96
+HEAD, LOWEST, TALLEST = 22, 46, 116
 EDGES = np.cumsum([0, 14, 21, 21, 21, 12, 11]) / 100
 COLUMNS = {
     "": "Click a layer to follow it over time, below.",
@@ -56,12 +57,12 @@ class LayerTable(Sketch):
 
     def cell(self, line: int, place: int) -> QRectF:
         left, right = EDGES[place : place + 2] * self.area.width()
-        return QRectF(left, HEAD + line * self.pitch - self.scrolled, right - left, self.pitch).adjusted(10, 4, -10, -2)
+        return QRectF(left, HEAD + line * self.pitch - self.scrolled, right - left, self.pitch).adjusted(14, 4, -14, -2)
 
     def draw(self, painter: QPainter) -> None:
         for place, heading in enumerate(COLUMNS):
             box = self.cell(0, place)
-            write(painter, QRectF(box.x() - 10, 0, box.width() + 20, HEAD), heading, CENTRE, "muted", 12, theme.BOLD)
+            write(painter, QRectF(box.x() - 14, 0, box.width() + 28, HEAD), heading, CENTRE, "muted", 12, theme.BOLD)
         painter.setClipRect(self.area.adjusted(0, HEAD, 0, 0))
         for line, (layer, state) in enumerate(self.states):
             band = QRectF(0, HEAD + line * self.pitch - self.scrolled, self.area.width() - 2, self.pitch)
@@ -73,7 +74,7 @@ class LayerTable(Sketch):
     def _draw_layer(self, painter: QPainter, line: int, layer: int, state: LayerState) -> None:
         assert self.course
         blueprint, box = self.course.blueprint, self.cell(line, 0)
-        name = QRectF(box.x(), box.center().y() - 17, box.width() + 10, 17)
+        name = QRectF(box.x(), box.center().y() - 17, box.width() + 24, 17)
         write(
             painter,
             name,
@@ -199,7 +200,7 @@ class LayersView(InsideView):
         self.table.course = course
         if self.table.chosen not in course.states[-1]:
             self.table.chosen = min(course.states[-1])
-        self.note.setText(f"at epoch {figure(course.epochs[-1], 6 if course.epochs[-1] > 99 else 3)}, on training rows")
+        self.note.setText(f"at epoch {epoch_text(course.epochs[-1])}, on training rows")
         self._show()
         if not course.complete:
             self._seen = -1  # unlike `invalidate`, this keeps the rest that training is owed

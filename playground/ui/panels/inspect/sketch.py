@@ -112,7 +112,7 @@ def write(
     if width > box.width() and shrink and pixels > SMALLEST_TYPE:
         return write(painter, box, text, side, shade, pixels - 1, weight, shrink)
     if width > box.width():
-        text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(box.width()))
+        text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(box.width()))
     painter.setPen(colour(shade))
     painter.drawText(box, side, text)
     return min(width, box.width())

@@ -30,7 +30,7 @@ from playground.ui.workspace import Workspace
 MOST_ROWS = 400
 HEAD, AXIS, GAP, LOWEST = 22, 18, 14, 190
 REACH = 14  # pixels within which the pointer finds a dot
-LEVELS = ("#440154", "#3b528b", "#21918c", "#5ec962", "#e3c800")  # for a numeric target, from low to high
+LEVELS = ("#8449b8", "#3f7fc4", "#21a79c", "#7cc94f", "#e8b400")  # for a numeric target, from low to high
 
 
 @dataclass(frozen=True, eq=False)

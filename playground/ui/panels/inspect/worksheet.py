@@ -69,14 +69,22 @@ class Terms(Sketch):
     def _draw_table(self, painter: QPainter, table: Table) -> None:
         whole = self.area.width() - 8
         pitch = self.pitch
-        pixels = 13 if pitch < ROOMY or len(table.columns) > 3 else 15
-        width = min(130, (whole - 130) / len(table.columns))
+        pixels = 12 if len(table.columns) > 3 else 13 if pitch < ROOMY else 15
+        width = min(130, (whole - 110) / len(table.columns))
         widths = [max(width, 7 * len(column.heading) + SIGN) for column in table.columns]
         lefts = whole - np.cumsum(widths[::-1])[::-1]
         body = min(len(self._rows) * pitch, self.area.height() - 2 * pitch - 6)
 
         def draw_row(y: float, name: str, cells: list[str], shade: str, weight: int, signs: bool) -> None:
-            write(painter, QRectF(8, y, lefts[0] - 4, pitch), name, LEFT, "muted", pixels - 1 if signs else 12, weight)
+            write(
+                painter,
+                QRectF(8, y, lefts[0] - 4, pitch),
+                name,
+                LEFT,
+                "muted",
+                max(12, pixels - 1) if signs else 12,
+                weight,
+            )
             for cell, left, room, each in zip(cells, lefts, widths, table.columns, strict=True):
                 indent = SIGN + 6 if each.sign else 4
                 write(painter, QRectF(left + 8, y, SIGN, pitch), each.sign * signs, CENTRE, "muted", pixels)
@@ -186,7 +194,8 @@ class Worksheet(Card):
         self.explanation.setText(working.explanation)
         show_text(self.remark, working.remark)
         self.terms.setVisible(working.table is not None)
-        self._halves.setStretch(0, 10 if working.grids[1:] else 7)
+        wide = working.table is not None and len(working.table.columns) > 3
+        self._halves.setStretch(0, 10 if working.grids[1:] else 6 + wide)
         if working.table:
             self.terms.display(working.table, working.grids)
         self.lines.display(working.lines)
