@@ -61,7 +61,8 @@ class Part:
         return len(self.targets)
 
     def __add__(self, other: "Part") -> "Part":
-        return Part(np.concatenate([self.inputs, other.inputs]), np.concatenate([self.targets, other.targets]))
+        inputs: np.ndarray = np.concatenate([self.inputs, other.inputs])
+        return Part(inputs, np.concatenate([self.targets, other.targets]))
 
 
 @dataclass(frozen=True, eq=False)
