@@ -1,4 +1,4 @@
-"""From a grid of class probabilities to a picture of the regions, and the lines between them."""
+"""From a grid of answers to a picture, and the lines between its regions."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,14 +6,30 @@ from numpy.typing import NDArray
 from playground.data.column import Floats
 
 
-def shade(probabilities: NDArray[np.floating], colours: Floats, background: Floats) -> NDArray[np.uint8]:
-    """Each place takes its likeliest class's colour, the more strongly the further that class leads."""
-    ranked = np.sort(probabilities, axis=-1)
-    strength = 0.05 + 0.26 * (ranked[..., -1:] - ranked[..., -2:-1]).clip(0, 1)
+def shade(
+    probabilities: NDArray[np.floating], colours: Floats, background: Floats, hard: bool = False
+) -> NDArray[np.uint8]:
+    """Each place takes its likeliest class's colour, and unless `hard`, more strongly the further it leads."""
+    best = second = np.zeros(probabilities.shape[:-1])
+    for chances in np.moveaxis(probabilities, -1, 0):
+        best, second = np.maximum(best, chances), np.maximum(second, np.minimum(best, chances))
+    strength = 0.31 if hard else 0.05 + 0.26 * (best - second).clip(0, 1)[..., None]
     picture: NDArray[np.uint8] = (background + strength * (colours - background)[probabilities.argmax(-1)]).astype(
         np.uint8
     )
     return picture
+
+
+def tint(shares: NDArray[np.floating], below: Floats, zero: Floats, above: Floats) -> NDArray[np.uint8]:
+    """A colour for each number, on a scale from -1 through 0 to 1."""
+    scale = np.concatenate([np.linspace(below, zero, 128)[:-1], np.linspace(zero, above, 128)]).astype(np.uint8)
+    return scale.take((np.nan_to_num(shares).clip(-1, 1) * 127 + 127.5).astype(np.intp), axis=0)
+
+
+def contours(heights: NDArray[np.floating], levels: Floats, xs: Floats, ys: Floats) -> Floats:
+    """Where the heights cross these evenly spaced levels, as `borders` gives them."""
+    middles = np.append(levels, 2 * levels[-1] - levels[-2]) - (levels[1] - levels[0]) / 2
+    return borders(-((heights[..., None] - middles) ** 2), xs, ys)
 
 
 def borders(probabilities: NDArray[np.floating], xs: Floats, ys: Floats) -> Floats:

@@ -37,17 +37,22 @@ class Outlook:
         """None where there is no number to plot along. A view may put another in its place."""
         axes = self.encoding.axes
         if self.is_generated:
-            reach = self.reach(*(axis.decode(self.rows.plain[:, axis.index]) for axis in axes if self.rows))
-            return Slice(axes, (reach,) * len(axes), np.zeros(len(axes), np.float32))
+            plain = self.rows.plain if self.rows else np.empty((0, len(axes)))
+            limits = tuple(self.reach(axis.decode(plain[:, axis.index])) for axis in axes)
+            return Slice(axes, limits, np.zeros(len(axes), np.float32))
         if len(axes) > 2:
             axes = tuple(axes[place] for place in telling_pair(self.encoding, self.rows))
         return slice_along(axes, self.encoding, self.rows) if axes else None
 
     @staticmethod
-    def reach(*values: Floats) -> tuple[float, float]:
+    def reach(values: Floats) -> tuple[float, float]:
         """Of a generated set: the usual edges, unless points lie beyond them."""
-        edge = max([EDGE, *(math.ceil(np.abs(each).max(initial=0) - 1e-4) for each in values)])
+        edge = max(EDGE, math.ceil(np.abs(values).max(initial=0) - 1e-4))
         return -edge, edge
+
+    def refit(self) -> None:
+        """Let the edges take in what has been painted since they were set."""
+        vars(self).pop("slice", None)
 
     def following(self, earlier: "Outlook") -> None:
         """Keep the edges where they were, so that the plane holds still under the brush."""

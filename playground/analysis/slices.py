@@ -1,6 +1,6 @@
 """A model's answers along one or two directions, with all else held at its average."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +28,12 @@ class Slice:
 
     def ticks(self, count: int) -> list[Floats]:
         return [np.linspace(low, high, count) for low, high in self.limits]
+
+    def widened(self, shape: float) -> "Slice":
+        """To this width for its height, so that both axes have one scale. Both must be centred on zero."""
+        (_, across), (_, up) = self.limits
+        across, up = max(across, up * shape), max(up, across / shape)
+        return replace(self, limits=((-across, across), (-up, up)))
 
     def positions(self, rows: ShownRows) -> list[Floats]:
         return [_position(axis, rows) for axis in self.axes]

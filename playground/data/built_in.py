@@ -33,7 +33,7 @@ class BuiltIn:
 
 
 BUILT_IN = {
-    **{name: BuiltIn(plane.title, plane.description, offered=False) for name, plane in PLANES.items()},
+    **{name: BuiltIn(plane.title, plane.description) for name, plane in PLANES.items()},
     "xor": BuiltIn("XOR", "Four points that no straight line can separate.", "teaching/xor.csv", teaching=True),
     "eleven-points": BuiltIn(
         "Eleven points",

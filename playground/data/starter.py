@@ -22,8 +22,18 @@ def starter_experiment(data: Data, dataset: Dataset) -> Experiment:
 
 def plane_experiment(data: Data) -> Experiment:
     """Small enough to see every neuron, and large enough for the spirals."""
-    layers, training = (Dense(units=8, activation="tanh"),) * 2, Training(learning_rate=0.01, batch_size=32, epochs=500)
+    layers, training = (Dense(units=8, activation="tanh"),) * 2, Training(learning_rate=0.01, batch_size=64, epochs=500)
     return Experiment(title=PLANES[data.source].title, data=data, layers=layers, training=training)
+
+
+def on_another_plane(experiment: Experiment, source: str) -> Experiment:
+    """With the same noise, inputs and so on, as far as they fit; and for the same task, the same network."""
+    before, after = PLANES[experiment.data.source], PLANES[source]
+    data = experiment.data.unpainted().replace(source=source)
+    starter = plane_experiment(data if len(before.names) == len(after.names) else data.replace(features=()))
+    if before.has_classes != after.has_classes:
+        return starter
+    return starter.replace(layers=experiment.layers, output=experiment.output, training=experiment.training)
 
 
 def _for_table(dataset: Dataset) -> tuple[list[Layer], Training]:

@@ -18,6 +18,7 @@ MAX_SAMPLES = 10_000
 MAX_PAINTED = 5000
 FARTHEST_POINT = 1_000_000
 CLASS_NAMES = tuple("ABCDEF")
+PATTERNED = ("circles", "moons", "quadrants", "blobs", "spirals", "curve", "surface")
 
 _TYPED_TERMS = str.maketrans("₁₂²", "122", " _^*×·()")
 
@@ -73,7 +74,10 @@ class Data(Value):
     samples: Annotated[int, Setting("Samples", "How many points to generate.", 10, MAX_SAMPLES)] = 500
     classes: Annotated[int, Setting("Classes", "How many kinds of point there are.", 2, len(CLASS_NAMES))] = 2
     sample_seed: Annotated[
-        int, Setting("Sample seed", "Fixes where the generated points fall.", 0, MAX_SEED, rare=True)
+        int,
+        Setting(
+            "Sample seed", "Fixes where the generated points fall.", 0, MAX_SEED, rare=True, needs=("source", PATTERNED)
+        ),
     ] = 0
     painted: Annotated[tuple[Annotated[Point, BeforeValidator(_point)], ...], Field(max_length=MAX_PAINTED)] = ()
     erased: Annotated[  # generated points, by their numbers from 0

@@ -2,9 +2,11 @@
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetrics
 
 from playground.ui import theme
 from playground.ui.plots import Plot, pen
+from playground.ui.widgets import tooltip
 
 
 class Baseline:
@@ -15,6 +17,8 @@ class Baseline:
         self.line, self.words = plot.add(pg.PlotCurveItem()), plot.add(pg.TextItem())
         self.words.setFont(theme.font(11))
         self.line.setZValue(-1)
+        self._shown = (0.0, "")
+        plot.plotItem.vb.sigResized.connect(lambda: self.line.isVisible() and self.display(*self._shown))
         self.hide()
 
     def hide(self) -> None:
@@ -23,12 +27,15 @@ class Baseline:
 
     def display(self, height: float, text: str) -> None:
         """Call once the plot's limits are set."""
+        self._shown = height, text
         (left, right), (low, high) = self._plot.viewRange()
         dashed = pen(theme.colours().muted, 1)
         dashed.setDashPattern([4, 4])
         dashed.setCapStyle(Qt.PenCapStyle.FlatCap)
-        self.line.setData([left, right], [height, height], pen=dashed)
-        self.words.setText(text, theme.colours().muted)
+        self.line.setData([left, right], [height, height], pen=dashed, name=text)
+        fits = QFontMetrics(theme.font(11)).horizontalAdvance(text) + 8 <= self._plot.plotItem.vb.width()
+        self.words.setText(text if fits else f"Baseline {text.split()[-1]}", theme.colours().muted)
+        self.words.setToolTip(tooltip(text))
         self.words.setAnchor((1, 0 if height - low > 0.2 * (high - low) else 1))
         self.words.setPos(right, height)
         self.line.show()

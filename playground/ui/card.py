@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QFrame, QLayout, QMenu, QStackedLayout, QWidget
+from PySide6.QtWidgets import QAbstractButton, QFrame, QLayout, QMenu, QStackedWidget, QWidget
 
 from playground.ui import saving, theme
 from playground.ui.widgets import Item, Line, column, frame, label, row, set_kind, tool
@@ -16,7 +16,7 @@ class Card(QFrame):
         super().__init__()
         self.title = label(self.heading, "title")
         self.note = Line("muted")
-        self._pages = QStackedLayout()
+        self._pages = QStackedWidget()
         self._hint = label(kind="muted", wrap=True)
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         set_kind(self, "card")
@@ -29,7 +29,7 @@ class Card(QFrame):
     def lay_out(self, body: QWidget | QLayout, *tools: Item) -> None:
         self._pages.addWidget(frame(body) if isinstance(body, QLayout) else body)
         self._pages.addWidget(self._hint)
-        header = row(self.title, (self.note, 1), *tools, self._save, gap=10)
+        header = row(self.title, (self.note, 1), row(*tools, self._save, gap=4), gap=8)
         header.addStrut(26)
         for control in (*tools, self._save):
             if isinstance(control, QAbstractButton):

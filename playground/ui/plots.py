@@ -62,6 +62,7 @@ class Ruler(pg.AxisItem):  # type: ignore[misc]
         self.logarithmic = False
         self.counting = False  # whole numbers, which grow both ways from zero
         self.suffix = ""
+        self.in_corner = False  # its name is to the left of its numbers, which saves a line
         self.enableAutoSIPrefix(False)
         self.setStyle(tickFont=theme.font(11), tickTextOffset=6, tickAlpha=255)
         self.label.setFont(theme.font(12))
@@ -74,6 +75,11 @@ class Ruler(pg.AxisItem):  # type: ignore[misc]
     def name(self, text: str) -> None:
         self.setLabel(escape(text[:60]))
         self.resizeEvent()  # centres it
+
+    def resizeEvent(self, event: Any = None) -> None:
+        super().resizeEvent(event)
+        if getattr(self, "in_corner", False):  # pyqtgraph calls this while it is being built
+            self.label.setPos(-self.label.boundingRect().width() - 8, self.style["tickTextOffset"][1] - 5)
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((low, high))
@@ -139,6 +145,12 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             ruler.setPen(None)
             ruler.setTickPen(pen(colours.line, 1))
             ruler.setTextPen(colours.muted)
+
+    def tighten(self) -> None:
+        """Take less room round the edges, for a plot that is small."""
+        self.plotItem.layout.setContentsMargins(0, 6, 12, 0)
+        self.up.setWidth(44)
+        self.across.setHeight(34)
 
     def name_axes(self, across: str, up: str) -> None:
         if (across, up) != self._names:
@@ -209,9 +221,22 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
 class Dots(pg.ScatterPlotItem):  # type: ignore[misc]
     """Rows as markers: filled for training rows, hollow for validation rows."""
 
-    def display(self, x: NDArray[Any], y: NDArray[Any], held_back: NDArray[Any], classes: NDArray[Any] | None) -> None:
+    size = 0
+
+    def display(
+        self,
+        x: NDArray[Any],
+        y: NDArray[Any],
+        held_back: NDArray[Any],
+        classes: NDArray[Any] | None,
+        within: tuple[float, float] | None = None,
+        size: int = 0,
+    ) -> None:
+        """A dot above or below `within` is drawn at its edge."""
+        self.heights = y  # as they are, for saving
+        y = np.nan_to_num(y).clip(*within) if within else y
         colours = theme.colours()
-        size = 18 if len(x) <= 20 else 11 if len(x) <= 200 else 9 if len(x) <= 500 else 7
+        size = self.size = size or (18 if len(x) <= 20 else 11 if len(x) <= 200 else 9 if len(x) <= 500 else 7)
         kinds, places = np.unique(held_back + (0 if classes is None else 2 * classes.astype(int)), return_inverse=True)
         looks = np.empty((len(kinds), 3), object)
         for look, (index, hollow) in zip(looks, (divmod(kind, 2) for kind in kinds), strict=True):
@@ -253,6 +278,36 @@ class Legend(QWidget):
                 if not fits:
                     break
                 left += width + 32
+
+
+class PairLegend(Legend):
+    """Two keys, one over the other where they do not fit side by side."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedHeight(26)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if sum(self.fontMetrics().horizontalAdvance(text) + 32 for text, _, _ in self.keys) + 24 <= self.width():
+            super().paintEvent(event)
+            return
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setFont(theme.steady_font(11))
+            height = self.height() / max(1, len(self.keys))
+            full = [text for text, _, _ in self.keys]
+            short = [f"{text[:5]}. {text.split()[-1]}" for text in full]
+            fitting = (
+                each
+                for each in (full, short)
+                if max(map(painter.fontMetrics().horizontalAdvance, each)) + 15 <= self.width()
+            )
+            texts = next(fitting, [text.split()[-1] for text in full]) if full else []
+            for line, (text, (_, colour, marker)) in enumerate(zip(texts, self.keys, strict=True)):
+                paint_marker(painter, QPointF(6, (line + 0.5) * height), colour, marker)
+                painter.setPen(QColor(theme.colours().ink))
+                area = QRectF(15, line * height, self.width(), height)
+                painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, text)
 
 
 def paint_marker(painter: QPainter, centre: QPointF, colour: str, marker: str, size: float = 10) -> None:

@@ -1,6 +1,9 @@
 """The base of the views that plot a table's rows beside the network's answers."""
 
-from playground.analysis.shown_rows import ShownRows, shown_rows
+from PySide6.QtWidgets import QGraphicsItem
+
+from playground.analysis.outlook import Outlook
+from playground.analysis.shown_rows import ShownRows
 from playground.data import Encoding
 from playground.ui import theme
 from playground.ui.plots import Dots, Key, Legend, Plot
@@ -15,8 +18,9 @@ class RowsView(View):
         self.plot = Plot(f"{self.heading} plot", self.explain, grid)
         self.dots = self.plot.add(Dots())
         self.dots.setZValue(1)
+        self.dots.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)  # they seldom move, and may be many
         self.legend = Legend()
-        self._source: object = None
+        self.outlook: Outlook | None = None
 
     def data_changed(self, encoding: Encoding) -> None:
         """Offer the choices that suit the new data."""
@@ -28,17 +32,28 @@ class RowsView(View):
         return ""
 
     def refresh(self) -> None:
-        dataset, encoding = self.workspace.dataset, self.workspace.encoding
-        if encoding is None or not self.suits(encoding):
+        outlook = self.workspace.outlook
+        if outlook is None or not self.suits(encoding := outlook.encoding):
             self.hint("Pick some data on the left." if self.workspace.data_error else "Loading the data…")
             return
         self.hint("")
-        if (dataset or encoding) is not self._source:
-            self._source, self.rows = dataset or encoding, shown_rows(dataset) if dataset else None
+        if outlook is not self.outlook:
+            self.outlook, self.rows = outlook, outlook.rows
             self.data_changed(encoding)
         sampled = self.rows and self.rows.total > len(self.rows.targets)
         self.note.setText(f"{len(self.rows.targets):,} of {self.rows.total:,} rows" if self.rows and sampled else "")
         self.draw(encoding)
+
+    def dot_size(self) -> int:
+        """On a generated set it holds steady under the brush. 0 leaves it to the number of rows."""
+        if not (self.outlook and self.outlook.is_generated):
+            return 0
+        samples = self.outlook.data.samples
+        return 11 if samples <= 100 else 8 if samples <= 750 else 6
+
+    @staticmethod
+    def axis_name(name: str) -> str:
+        return {"x1": "x₁", "x2": "x₂"}.get(name, name)
 
     def held_back_keys(self, colour: str) -> list[Key]:
         shade = getattr(theme.colours(), colour)

@@ -5,19 +5,20 @@ from collections.abc import Callable
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
+from playground.ui.board import Board
 from playground.ui.panels.boundary import BoundaryView
 from playground.ui.panels.confidence import ConfidenceView
-from playground.ui.panels.curves import CostView, ScoreView
 from playground.ui.panels.draw import DrawView
 from playground.ui.panels.findings import FindingsBar
 from playground.ui.panels.fit import FitView
 from playground.ui.panels.lesson import Lesson
 from playground.ui.panels.samples import SamplesView
 from playground.ui.panels.scores import FinalScores
+from playground.ui.panels.surface import SurfaceView
 from playground.ui.theme import GAP, TYPE, font, restyle
 from playground.ui.timeline import PastSign
 from playground.ui.view import View
-from playground.ui.widgets import column, frame, row
+from playground.ui.widgets import column, frame
 from playground.ui.workspace import Workspace
 
 MARGINS = (GAP, 8, GAP, GAP)
@@ -33,7 +34,7 @@ class FirstThatSuits(QStackedWidget):
         workspace.changed.connect(self._choose)
 
     def _choose(self) -> None:
-        encoding = self._workspace.encoding
+        encoding = self._workspace.outlook.encoding if self._workspace.outlook else None
         if encoding is None and self._views:
             return
         kind = next(kind for kind in self._kinds if encoding is None or kind.suits(encoding))
@@ -61,9 +62,7 @@ class BuiltWhenShown(QWidget):
 
 
 def train_tab(workspace: Workspace) -> QWidget:
-    answers = FirstThatSuits(workspace, BoundaryView, SamplesView, FitView, ConfidenceView)
-    curves = column((CostView(workspace), 1), (ScoreView(workspace), 1), gap=GAP)
-    views = row((answers, 1), (curves, 1), gap=GAP)
+    views = Board(workspace, FirstThatSuits(workspace, BoundaryView, SamplesView, SurfaceView, FitView, ConfidenceView))
     scores = FinalScores(workspace)
     return frame(
         column(Lesson(workspace), (views, 1), FindingsBar(workspace, scores), scores, gap=GAP, margins=MARGINS)

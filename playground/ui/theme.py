@@ -6,7 +6,9 @@ from pathlib import Path
 from string import Template
 
 import fontpkg_inter
+import numpy as np
 import qtawesome
+from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QColor, QFont, QFontDatabase, QGuiApplication, QIcon, QPalette
 from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
@@ -32,6 +34,8 @@ TYPE = {  # by kind of widget: pixels and weight
     "fix": (12, MEDIUM),
     "try": (12, MEDIUM),
     "chip": (12, MEDIUM),
+    "brush": (12, MEDIUM),
+    "feature": (12, MEDIUM),
     "error": (12, REGULAR),
     "note": (12, REGULAR),
     "warning": (12, REGULAR),
@@ -121,6 +125,11 @@ def colours() -> Colours:
 
 def class_colour(index: int) -> str:
     return _colours.classes[index % len(_colours.classes)]
+
+
+def rgb(colour: str) -> NDArray[np.float64]:
+    shade = QColor(colour)
+    return np.array([shade.red(), shade.green(), shade.blue()], np.float64)
 
 
 def class_marker(index: int) -> str:

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from playground import engine
 from playground.analysis.outlook import Outlook
+from playground.analysis.slices import Slice
 from playground.data import Dataset, Encoding, load_dataset, starter_experiment
 from playground.data.dataset import Progress, Unpainted
 from playground.data.plane import PLANES
@@ -160,6 +161,10 @@ class Workspace(QObject):
             if not self.past:
                 self.trainer.fork(slot, change)  # the worker has the optimiser's state, and may have trained on
             self._push(replace(self.history.current, experiment=self.experiment, slot=slot))
+
+    def look_along(self, outlook: Outlook, plane: Slice) -> None:
+        outlook.slice = plane
+        self.revision += 1
 
     def cancel_loading(self) -> None:
         if self.loader.busy("document"):

@@ -14,7 +14,7 @@ from playground.ui import theme
 from playground.ui.baseline import Baseline
 from playground.ui.change_marks import ChangeMarks
 from playground.ui.forms import spelling
-from playground.ui.plots import Legend, Plot, number, pen, percent
+from playground.ui.plots import PairLegend, Plot, number, pen, percent
 from playground.ui.saving import Sheet
 from playground.ui.timeline import HEIGHT, Scrubber
 from playground.ui.view import View
@@ -32,8 +32,12 @@ class CurveView(View):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.plot = Plot(f"{self.heading} plot", self._explain)
+        self.plot.tighten()
+        self.plot.plotItem.layout.setContentsMargins(0, 6, 18, 0)
+        self.plot.up.setWidth(52)
+        self.plot.across.in_corner = True
         self.plot.across.setStyle(tickTextOffset=HEIGHT - 2)  # room for the timeline, in both plots so that they align
-        self.plot.across.setHeight(HEIGHT + 28)
+        self.plot.across.setHeight(HEIGHT + 14)
         self.faint_lines = {part: self.plot.add_line() for part in PARTS}
         self.changes = ChangeMarks(self.plot, naming=isinstance(self, CostView))
         self.lines = {part: self.plot.add_line() for part in PARTS}
@@ -41,8 +45,10 @@ class CurveView(View):
         self._faint: Series = {}
         self._drawn: object = None
         self._pointer = self.plot.add(pg.ScatterPlotItem(antialias=True))
-        self.legend = Legend()
-        self.log = toggle("Log", "Use a logarithmic scale, to see small changes late in a run.", self.invalidate)
+        self.legend = PairLegend()
+        self.log = toggle(
+            "Log", "Use a logarithmic scale, to see small changes late in a run.", self.invalidate, "feature"
+        )
         self.log.setAccessibleName(f"Log scale for {self.heading.lower()}")
         self.note.hide()
         self.lay_out(column(self.plot), (self.legend, 1), self.log)

@@ -14,31 +14,37 @@ from playground.analysis.slices import telling_pair
 from playground.data import BUILT_IN, Dataset, load_dataset
 from playground.data.column import Floats
 from playground.data.dataset import counted
+from playground.data.plane import PLANES
+from playground.data.starter import on_another_plane
 from playground.experiment import Data
 from playground.ui import theme
-from playground.ui.documents import read_data
+from playground.ui.documents import Document, read_data
 from playground.ui.forms import FoldedForm
 from playground.ui.plots import paint_marker
+from playground.ui.shaping import Shaping
 from playground.ui.trainer import parts_of
 from playground.ui.widgets import Line, button, column, describe, grid, label, section, show_text
 from playground.ui.workspace import Workspace
 
-COLUMNS = 6
-SETTINGS = ("validation", "test", "split_seed", "scale")
-SHORT_TITLES = {"eleven-points": "11 points"}
+COLUMNS = 7
+BOX = 40  # pixels
+SETTINGS = ("validation", "test", "split_seed", "scale", "sample_seed")
+SHORT_TITLES = {"eleven-points": "11 points", "blank": "Paint", "auto-mpg": "MPG"}
 PICTURE_SET = "mnist"  # too large to load for the sake of a thumbnail
+BLANK = "blank"
 
 
 def sketch(name: str) -> Floats:
-    """A few of a set's rows, each as x and y from 0 to 1 and a class; the class is -1 for regression."""
-    dataset = load_dataset(Data(source=name))
+    """A few of a set's rows, each as x and y from 0 to 1 and a class; for regression, -1, or -2 in a hollow."""
+    dataset = load_dataset(Data(source=name, noise=0.03, samples=120))
     encoding, rows = dataset.encoding, shown_rows(dataset)
-    if encoding.classes:
+    if encoding.classes or name == "surface":
         x, y = (rows.plain[:, encoding.axes[place].index] for place in telling_pair(encoding, rows))
     else:
         x, y = rows.plain[:, encoding.axes[len(encoding.axes) // 2].index], rows.targets
     places = [np.interp(values, padded_range(values, 0.2 if len(values) < 5 else 0.05), (0, 1)) for values in (x, y)]
-    return np.column_stack([*places, rows.targets if encoding.classes else np.full(len(x), -1)])[:: len(x) // 50 + 1]
+    kinds = rows.targets if encoding.classes else -1 - ((rows.targets < 0) & (name == "surface"))
+    return np.column_stack([*places, kinds])[:: 1 if name in PLANES else len(x) // 50 + 1]
 
 
 class Tile(QAbstractButton):
@@ -49,7 +55,7 @@ class Tile(QAbstractButton):
         self.setText(SHORT_TITLES.get(name, BUILT_IN[name].title))
         describe(self, BUILT_IN[name].title, BUILT_IN[name].description)
         self.setCheckable(True)
-        self.setFixedHeight(64)
+        self.setFixedHeight(BOX + 16)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
@@ -62,23 +68,25 @@ class Tile(QAbstractButton):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, box = theme.colours(), QRectF(self.width() / 2 - 23, 1, 46, 46)
+        colours, box = theme.colours(), QRectF((self.width() - BOX) // 2, 1, BOX, BOX)
         edge = colours.accent if self.isChecked() else colours.faint if self.underMouse() else colours.line
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(QColor(colours.ink if self.hasFocus() else edge), 2 if self.isChecked() else 1))
             painter.setBrush(QColor(colours.card))
             painter.drawRoundedRect(box, 9, 9)
-            painter.setFont(theme.font(10))
+            painter.setFont(theme.font(10 if len(self.text()) < 9 or " " in self.text() else 9))
             painter.setPen(QColor(colours.accent if self.isChecked() else colours.muted))
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom, self.text())
-            inside = box.adjusted(6, 6, -6, -6)
+            inside = box.adjusted(5, 5, -5, -5)
             if self.name == PICTURE_SET:
                 painter.drawImage(inside, _pixelated_three(colours.ink))
-            size = 10 if len(self._points) < 5 else 6 if len(self._points) < 20 else 3.5
+            if self.name == BLANK:
+                theme.icon("brush", "accent").paint(painter, inside.adjusted(4, 4, -4, -4).toRect())
+            size = 9 if len(self._points) < 5 else 5.5 if len(self._points) < 20 else 3
             for x, y, index in self._points:
                 centre = QPointF(inside.left() + x * inside.width(), inside.bottom() - y * inside.height())
-                shade = colours.accent if index < 0 else theme.class_colour(int(index))
+                shade = {-1: colours.accent, -2: colours.negative}.get(index) or theme.class_colour(int(index))
                 paint_marker(painter, centre, shade, theme.class_marker(max(int(index), 0)), size)
 
 
@@ -99,7 +107,7 @@ class DataPicker(QWidget):
         super().__init__()
         self._workspace = workspace
         self._tiles = [Tile(name) for name, built_in in BUILT_IN.items() if built_in.offered]
-        tiles = grid(2, 6)
+        tiles = grid(0, 3)
         for index, tile in enumerate(self._tiles):
             tiles.addWidget(tile, *divmod(index, COLUMNS))
             tile.clicked.connect(partial(self._pick, tile.name))
@@ -112,18 +120,22 @@ class DataPicker(QWidget):
         opener.setAccessibleName("Open data")
         look = button("Preview", "See how the data is read, and change that.", preview, "table-large", "link")
         about = column(self._title, self._summary, self._warnings, self._error, gap=2, margins=(2, 0, 0, 0))
-        self.setLayout(column(section("Data", self._more, look, opener), tiles, about, self._settings))
+        self.setLayout(
+            column(section("Data", self._more, look, opener), tiles, Shaping(workspace), about, self._settings)
+        )
         workspace.changed.connect(self._sync)
 
     def draw_thumbnails(self) -> None:
         for tile in self._tiles:
-            if tile.name != PICTURE_SET:
+            if tile.name not in (PICTURE_SET, BLANK):
                 self._workspace.loader.submit(tile, partial(sketch, tile.name), tile.display)
 
     def _pick(self, name: str) -> None:
         workspace = self._workspace
         if name == workspace.experiment.data.source:
             workspace.loader.cancel("document")
+        elif name in PLANES and workspace.experiment.data.source in PLANES:
+            workspace.use_data(Document(on_another_plane(workspace.experiment, name)))
         else:
             workspace.read(partial(read_data, name), workspace.use_data, partial(show_text, self._error))
 
@@ -142,7 +154,9 @@ class DataPicker(QWidget):
         lines = [_summary(dataset), *others] if dataset else []
         show_text(self._summary, "" if self._workspace.data_error else "\n".join(lines) or "Loading…")
         show_text(self._warnings, "\n".join(note.message for note in notes if note.warning))
-        show_text(self._error, self._workspace.data_error)
+        show_text(self._error, "" if self._workspace.unpainted else self._workspace.data_error)
+        if self._workspace.unpainted:
+            show_text(self._summary, "Pick a class above the plane, and paint on it.")
         adjustable = not (data.source == PICTURE_SET or (built_in and built_in.teaching))
         self._settings.display(data)
         if not adjustable and not self._settings.isHidden():

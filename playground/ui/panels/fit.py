@@ -4,11 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playground.analysis.shown_rows import ShownRows, padded_range
-from playground.analysis.slices import slice_along
+from playground.analysis.slices import Slice, slice_along
 from playground.data import Axis, Encoding
+from playground.data.column import Floats
 from playground.ui import theme
 from playground.ui.baseline import Baseline
-from playground.ui.plots import Key, pen
+from playground.ui.brush import Brush
+from playground.ui.plots import Key, number, pen
 from playground.ui.rows_view import RowsView
 from playground.ui.widgets import Choice, column, describe
 from playground.ui.workspace import Workspace
@@ -26,11 +28,14 @@ class FitView(RowsView):
         self.baseline = Baseline(self.plot)
         self._mean: float | None = None  # of the training rows' targets
         self._choice = Choice()
-        self._choice.setMinimumWidth(200)
+        self._choice.setMinimumWidth(180)
         describe(self._choice, "Fit view", "Compare predictions with the truth, or follow them along one feature.")
         self._choice.activated.connect(self.invalidate)
         self._axes: list[Axis | None] = []  # for each choice; None is predicted against actual
-        self.lay_out(column((self.plot, 1), self.legend, gap=4), self._choice)
+        self._dotted: object = None  # what the dots show, along a feature
+        self.plot.tighten()
+        self.brush = Brush(workspace, self.plot)
+        self.lay_out(column(self.brush, (self.plot, 1), self.legend, gap=3), self._choice)
 
     @staticmethod
     def suits(encoding: Encoding) -> bool:
@@ -43,6 +48,7 @@ class FitView(RowsView):
         self._choice.clear()
         self._choice.addItems([f"Along {axis.name}" if axis else "Predicted against actual" for axis in self._axes])
         self._choice.setCurrentIndex(len(self._axes) - 1 if len(encoding.features) == 1 else 0)
+        self._choice.setHidden(bool(self.outlook and self.outlook.is_generated))  # the brush needs the curve
 
     def draw(self, encoding: Encoding) -> None:
         if not self._axes:
@@ -58,14 +64,14 @@ class FitView(RowsView):
 
     def _draw_against_actual(self, encoding: Encoding, rows: ShownRows) -> None:
         actual = encoding.decode_targets(rows.targets)
-        limits = padded_range(actual)
+        limits, self._dotted = padded_range(actual), None
         self._frame(f"Actual {encoding.target_name}", f"Predicted {encoding.target_name}", "Perfect", "faint")
         self.plot.set_limits(limits, limits)
         self.line.setData(np.array(limits), np.array(limits))
         self.line.show()
 
         def place(predicted: NDArray[np.floating]) -> None:
-            self.dots.display(actual, np.nan_to_num(predicted).clip(*limits), rows.held_back, None)
+            self.dots.display(actual, predicted, rows.held_back, None, within=limits)
             self.dots.show()
 
         if snapshot := self.workspace.snapshot:
@@ -74,15 +80,17 @@ class FitView(RowsView):
             self.dots.hide()
 
     def _draw_curve(self, encoding: Encoding, axis: Axis) -> None:
-        rows, along = self.rows, slice_along((axis,), encoding, self.rows)
+        assert self.outlook
+        rows, generated = self.rows, self.outlook.is_generated
+        along = self.outlook.slice if generated and self.outlook.slice else slice_along((axis,), encoding, rows)
         meaning = "Prediction" if len(encoding.features) == 1 else "Fit, other features average"
-        self._frame(axis.name, encoding.target_name, meaning, "muted")
-        heights = padded_range(encoding.decode_targets(rows.targets if rows else np.array([-2.5, 2.5])))
+        self._frame(self.axis_name(axis.name), encoding.target_name, meaning, "ink")
+        targets = encoding.decode_targets(rows.targets if rows else np.array([-2.5, 2.5]))
+        heights = self.outlook.reach(targets) if generated else padded_range(targets)
         self.plot.set_limits(along.limits[0], heights)
         self.dots.setVisible(rows is not None)
         if rows:
-            x = axis.decode(rows.plain[:, axis.index])
-            self.dots.display(x, encoding.decode_targets(rows.targets), rows.held_back, None)
+            self._dot(along, rows, targets)
 
         def place(predicted: NDArray[np.floating]) -> None:
             low, high = heights
@@ -93,6 +101,17 @@ class FitView(RowsView):
             self.compute(lambda: along.answers(snapshot.model, PLACES), place)
         else:
             self.line.hide()
+
+    def _dot(self, along: Slice, rows: ShownRows, targets: Floats) -> None:
+        if self._dotted != (wanted := (rows, along.axes, theme.colours())):
+            self._dotted = wanted
+            self.dots.display(along.positions(rows)[0], targets, rows.held_back, None, size=self.dot_size())
+
+    def explain(self, x: float, y: float) -> str:
+        xs, ys = self.line.getData()
+        if not (self.outlook and self.line.isVisible() and len(xs) == PLACES):
+            return ""
+        return f"Predicts {number(np.interp(x, xs, ys))} at {number(x)}"
 
     def _frame(self, across: str, up: str, meaning: str, colour: str) -> None:
         shade = getattr(theme.colours(), colour)

@@ -60,7 +60,7 @@ class FinalScores(QFrame):
         ended = status in ("finished", "stopped early") and not workspace.obstacle
         self._figures.setVisible(ended)
         self.message.setVisible(not ended)
-        set_kind(self.message, "error" if workspace.obstacle else "muted")
+        set_kind(self.message, "error" if workspace.obstacle and not workspace.unpainted else "muted")
         self.message.setText(workspace.obstacle or "They appear here when the run ends.")
         if ended and dataset:
             for part, score in self.parts.items():

@@ -1,0 +1,105 @@
+"""The network as it learns: each neuron's response, and each link's weight."""
+
+from functools import partial
+
+import numpy as np
+
+from playground.analysis.neurons import Knob
+from playground.analysis.outlook import Outlook
+from playground.analysis.slices import Slice
+from playground.run.altering import with_weight
+from playground.ui import theme
+from playground.ui.diagram.layout import Layout
+from playground.ui.diagram.scene import compose
+from playground.ui.diagram.widget import Diagram
+from playground.ui.plots import Legend
+from playground.ui.saving import Sheet
+from playground.ui.view import View
+from playground.ui.widgets import tool
+from playground.ui.workspace import Workspace
+
+PLACES, PLACES_ENLARGED = 24, 64  # along each side of a neuron's picture
+MULTIPLICATIONS = 2e8  # for one frame: a larger network gets coarser pictures
+
+
+class NetworkView(View):
+    heading = "Network"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.diagram, self._legend = Diagram(), Legend()
+        self.diagram.outdated.connect(self.invalidate)
+        self.diagram.edited.connect(self._set)
+        self._layout: Layout | None = None
+        self._firsts = self.diagram.firsts
+        self._row = 0
+        self._shuffle = tool(
+            "Another example", "Follow another example through.", self._next_row, "shuffle-variant", 26
+        )
+        self.note.hide()
+        self._shuffle.hide()
+        self.lay_out(self.diagram, (self._legend, 1), self._shuffle)
+
+    @property
+    def least_rest(self) -> float:  # type: ignore[override]
+        """Filters change slowly, and training on pictures needs every core."""
+        return 0.5 if self._layout and self._layout.encoding.is_image else 0
+
+    def restyle(self) -> None:
+        self._legend.display(
+            [("Positive", theme.colours().positive, "line"), ("Negative", theme.colours().negative, "line")]
+        )
+        super().restyle()
+
+    def numbers(self) -> Sheet:
+        """Every weight and bias."""
+        weights = self.diagram.scene.model.weights if self.diagram.scene else {}
+
+        def lines() -> Sheet:
+            yield ["Layer", "Array", "From", "To unit", "Value"]
+            for key, array in weights.items():
+                layer, name = key.split(".")
+                for (source, unit), value in np.ndenumerate(array.reshape(-1, array.shape[-1])):
+                    yield [int(layer) + 1, name, source + 1 if array.ndim > 1 else "", unit + 1, float(value)]
+
+        return lines()
+
+    def refresh(self) -> None:
+        workspace, diagram = self.workspace, self.diagram
+        snapshot, outlook = workspace.snapshot, workspace.outlook
+        if not (snapshot and outlook and snapshot.model.encoding.input_shape == outlook.encoding.input_shape):
+            if workspace.obstacle or workspace.engine_progress is not None or not outlook:
+                waiting = "The network appears once there is a point to learn from." if workspace.unpainted else ""
+                self.hint(waiting or workspace.obstacle or "Getting ready…")
+                diagram.display(None)
+            return
+        self.hint("")
+        model, layout, subject = snapshot.model, self._layout, self._subject(outlook)
+        self._shuffle.setVisible(not isinstance(subject, Slice) and workspace.dataset is not None)
+        diagram.editable = workspace.dataset is not None
+        wanted = model.blueprint.layers, outlook.encoding, diagram.size(), diagram.firsts
+        if not layout or (layout.blueprint.layers, layout.encoding, layout.size, self._firsts) != wanted:
+            self._firsts = diagram.firsts
+            layout = self._layout = Layout(model.blueprint, outlook.encoding, diagram.size(), diagram.firsts)
+        sharp = diagram.spot or not (workspace.frame.playing or workspace.past)
+        affordable = (MULTIPLICATIONS / model.blueprint.parameters) ** 0.5
+        places = int(np.clip(affordable, 8, PLACES_ENLARGED if sharp else PLACES))
+        self.compute(partial(compose, layout, model, subject, places), self.diagram.display)
+
+    def _subject(self, outlook: Outlook) -> Slice | np.ndarray:
+        """Pictures and categories make no plane, so one example stands in for it."""
+        if outlook.slice:
+            return outlook.slice
+        if dataset := self.workspace.dataset:
+            part = dataset.validation or dataset.train
+            example: np.ndarray = part.inputs[self._row % len(part)]
+            return example
+        return np.zeros(np.prod(outlook.encoding.input_shape), np.uint8 if outlook.encoding.is_image else np.float32)
+
+    def _next_row(self) -> None:
+        self._row += 1
+        self.invalidate()
+
+    def _set(self, knob: Knob, value: float) -> None:
+        if snapshot := self.workspace.snapshot:
+            self.workspace.alter(partial(with_weight, array=knob.array, place=knob.place(snapshot.model), value=value))

@@ -1,0 +1,212 @@
+"""The base of the views that shade a plane by the network's answers: over two features, or two principal components."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyqtgraph as pg
+from numpy.typing import NDArray
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from playground.analysis.shown_rows import ShownRows
+from playground.analysis.slices import Component, Slice, principal_slice, slice_along
+from playground.data import Encoding
+from playground.data.column import Floats
+from playground.ui import theme
+from playground.ui.brush import Brush
+from playground.ui.plots import Key, Legend
+from playground.ui.rows_view import RowsView
+from playground.ui.saving import Sheet
+from playground.ui.widgets import Choice, Item, Line, column, describe, frame, row, toggle
+from playground.ui.workspace import Workspace
+
+MULTIPLICATIONS = 2e9  # for one picture: a larger network gets a coarser grid
+PLACES_MOVING, PLACES_STILL = 64, 200  # along each side
+
+# From the answers over a grid, and its ticks, to a picture and some lines. It runs off the GUI thread.
+Artist = Callable[[NDArray[np.floating], Floats, Floats], tuple[NDArray[np.uint8], Floats]]
+
+
+@dataclass(frozen=True)
+class Regions:
+    answers: NDArray[np.floating]
+    picture: NDArray[np.uint8]
+    borders: Floats
+    row_answers: NDArray[np.floating] | None  # from all of each row's features, wherever it lies on the plane
+
+
+class PlaneView(RowsView):
+    def __init__(self, workspace: Workspace, *tools: Item) -> None:
+        super().__init__(workspace, grid=False)
+        self.plane: Slice | None = None
+        self.regions: Regions | None = None
+        self.positions: list[Floats] = []  # of the rows
+        self._drawn: Slice | None = None
+        self._picture = self.plot.add(pg.ImageItem(axisOrder="row-major"))
+        self._picture.setZValue(-1)
+        self.plot.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        self.plot.tighten()
+        self._invitation = self.plot.add(pg.TextItem("Click or drag here to paint", anchor=(0.5, 0.5)))
+        self._invitation.setFont(theme.font())
+        self.border = self.plot.add_line()
+        self._choices = (Choice(), Choice())
+        for choice, side in zip(self._choices, ("Horizontal", "Vertical"), strict=True):
+            describe(choice, f"{side} feature", f"The feature on the {side.lower()} axis.")
+            choice.activated.connect(self._choose_pair)
+        help = "Plot along the two principal components: the blends of all the numbers in which the rows differ most."
+        self._components = toggle("PCA", help, self._choose_components, "feature")
+        self._components.setAccessibleName("Principal components")
+        self._chooser = frame(row(*((choice, 1) for choice in self._choices), self._components, gap=4))
+        self._slice_note = Line("caption")
+        self._overflow = Legend()
+        self.plot.plotItem.vb.sigResized.connect(self._resized)
+        self.brush = Brush(workspace, self.plot)
+        parts = self.brush, self._chooser, self._slice_note, (self.plot, 1), self.legend, self._overflow
+        self.lay_out(column(*parts, gap=3), *tools)
+
+    def artist(self, encoding: Encoding) -> Artist:
+        raise NotImplementedError
+
+    def draw_rows(self, rows: ShownRows) -> None:
+        raise NotImplementedError
+
+    def keys(self, encoding: Encoding) -> tuple[list[Key], list[Key]]:
+        """For the answers, and for the kinds of row. They share a line if there is room."""
+        raise NotImplementedError
+
+    def show_regions(self, regions: Regions | None) -> None:
+        self.regions = regions
+        self._picture.setVisible(regions is not None)
+        self.border.setVisible(regions is not None)
+        if regions and self.plane:
+            (left, right), (bottom, top) = self.plane.limits
+            # Each pixel is centred on its place, so the picture overhangs by half a pixel.
+            x, y = np.array([right - left, top - bottom]) / (len(regions.picture) - 1) / 2
+            self._picture.setImage(regions.picture, levels=None, autoLevels=False)
+            self._picture.setRect(QRectF(left, bottom, right - left, top - bottom).adjusted(-x, -y, x, y))
+            self.border.setData(*regions.borders.reshape(-1, 2).T, connect="pairs")
+        if self.outlook:
+            first, second = self.keys(self.outlook.encoding)
+            # Judged by the longest that they get, so that the plot does not jump as a count changes.
+            needed = sum(self.legend.fontMetrics().horizontalAdvance(text) + 32 for text, _, _ in first)
+            apart = bool(first) and needed + 100 * (1 + len(self.held_back_keys("ink"))) > self.legend.width() + 10
+            self.legend.display(first if apart else first + second)
+            self._overflow.display(second)
+            self._overflow.setVisible(apart)
+        self.plot.update_readout()
+
+    def answer_at(self, x: float, y: float) -> NDArray[np.floating] | None:
+        if not (self.plane and self.regions):
+            return None
+        xs, ys = self.plane.ticks(len(self.regions.picture))
+        answer: NDArray[np.floating] = self.regions.answers[np.abs(ys - y).argmin(), np.abs(xs - x).argmin()]
+        return answer
+
+    def numbers(self) -> Sheet:
+        """The rows, and then the answer at each place on the grid."""
+        if not (self.plane and self.outlook):
+            return []
+        encoding, rows = self.outlook.encoding, self.rows
+        lines: list[list[str | float]] = []
+        if rows:
+            truths = [encoding.classes[int(t)] for t in rows.targets] if encoding.classes else None
+            cells = zip(*self.positions, truths or encoding.decode_targets(rows.targets), strict=True)
+            lines += [
+                ["Validation" if held else "Training", *row] for held, row in zip(rows.held_back, cells, strict=True)
+            ]
+        if self.regions:
+            places = np.meshgrid(*self.plane.ticks(len(self.regions.picture)))
+            grid = np.dstack([*places, self.regions.answers]).reshape(places[0].size, -1)
+            lines += [["Grid", x, y, "", *answers] for x, y, *answers in grid.tolist()]
+        answers = [f"Probability of {name}" for name in encoding.classes] or ["Prediction"]
+        return [["Series", *(axis.name for axis in self.plane.axes), encoding.target_name, *answers], *lines]
+
+    def restyle(self) -> None:
+        self.plot.plotItem.vb.setBackgroundColor(theme.colours().field)
+        self._invitation.setColor(theme.colours().muted)
+        self._drawn = None
+        super().restyle()
+
+    def data_changed(self, encoding: Encoding) -> None:
+        for choice in self._choices:
+            choice.clear()
+            choice.addItems([axis.name for axis in encoding.axes])
+        self._chooser.setVisible(len(encoding.axes) > 2)
+        self._components.setVisible(self.rows is not None)
+        self._slice_note.setVisible(len(encoding.features) > 2)
+        self._drawn = None
+
+    def draw(self, encoding: Encoding) -> None:
+        assert self.outlook and self.outlook.slice
+        if self.outlook.slice is not self._drawn or self.plane is None:
+            self._drawn, size = self.outlook.slice, self.plot.plotItem.vb.size()
+            shape = max(size.width(), 1) / max(size.height(), 1)
+            self._frame(self._drawn.widened(shape) if self.outlook.is_generated else self._drawn)
+        plane, rows, snapshot = self.plane, self.rows, self.workspace.snapshot
+        assert plane
+        if not snapshot:
+            # Where a new network is about to take the old one's place, a blank frame would only flicker.
+            if self.workspace.obstacle or self.workspace.engine_progress is not None:
+                self.show_regions(None)
+            return
+        model, artist = snapshot.model, self.artist(encoding)
+        most = PLACES_MOVING if self.workspace.frame.playing or self.workspace.past else PLACES_STILL
+        affordable = (MULTIPLICATIONS / (model.blueprint.parameters + 2000 * len(encoding.classes))) ** 0.5
+        places = int(np.clip(affordable, 16, most))
+
+        def survey() -> Regions:
+            grid = plane.inputs(model.encoding, places)
+            answers = np.nan_to_num(model.answers(np.concatenate([grid, rows.inputs]) if rows else grid))
+            over = answers[: len(grid)].reshape(places, places, *answers.shape[1:])
+            return Regions(over, *artist(over, *plane.ticks(places)), answers[len(grid) :] if rows else None)
+
+        def show(regions: Regions) -> None:
+            if rows is self.rows and plane is self.plane:
+                self.show_regions(regions)
+
+        self.compute(survey, show)
+
+    def _resized(self) -> None:
+        if self.outlook and self.outlook.is_generated:
+            self.outlook.refit()
+        self._drawn = None
+        self.invalidate()
+
+    def _frame(self, plane: Slice) -> None:
+        same = self.plane and (self.plane.limits, self.plane.axes) == (plane.limits, plane.axes)
+        self.plane = plane
+        blended = isinstance(plane.axes[0], Component)
+        self._components.setChecked(blended)
+        for choice, axis in zip(self._choices, plane.axes, strict=True):
+            choice.setEnabled(not blended)
+            choice.setCurrentText(axis.name)
+        self._slice_note.setText(f"Other {'components' if blended else 'features'} are held at their averages.")
+        self.plot.name_axes(*(self.axis_name(axis.name) for axis in plane.axes))
+        self.plot.set_limits(*plane.limits)
+        self.dots.setVisible(self.rows is not None)
+        self._invitation.setVisible(self.rows is not None and not self.rows.total)
+        if self.rows:
+            self.positions = plane.positions(self.rows)
+            self.draw_rows(self.rows)
+        # Under the brush or a slider, the last shading stays until the next is ready.
+        self.show_regions(replace(self.regions, row_answers=None) if same and self.regions else None)
+
+    def _choose_pair(self) -> None:
+        assert self.outlook and self.plane
+        axes = tuple(self.outlook.encoding.axes[choice.currentIndex()] for choice in self._choices)
+        if axes[0] == axes[1]:
+            axes = tuple(axis for axis in reversed(self.plane.axes) if not isinstance(axis, Component))
+        self.workspace.look_along(self.outlook, slice_along(axes, self.outlook.encoding, self.rows))
+
+    def _choose_components(self) -> None:
+        outlook, rows = self.outlook, self.rows
+        self.workspace.analyst.cancel(self._components)
+        if outlook and rows and self._components.isChecked():
+            self.workspace.analyst.submit(
+                self._components,
+                lambda: principal_slice(outlook.encoding, rows),
+                lambda plane: self.workspace.look_along(outlook, plane),
+            )
+        else:
+            self._choose_pair()
