@@ -59,8 +59,7 @@ class Driver:
         busy = any(self.workspace.analyst.busy(view) or view._seen != self.workspace.revision for view in self.views())
         return self.workspace.snapshot and not busy
 
-    def count_paints(self):
-        """Of the cost plot."""
+    def count_paints(self, heading="Cost"):
         from PySide6.QtCore import QEvent, QObject
 
         class Counter(QObject):
@@ -71,7 +70,7 @@ class Driver:
                 return False
 
         counter = Counter(self.window)
-        next(view for view in self.views() if view.heading == "Cost").plot.viewport().installEventFilter(counter)
+        next(view for view in self.views() if view.heading == heading).plot.viewport().installEventFilter(counter)
         return counter
 
     def play_flat_out(self):
@@ -135,6 +134,86 @@ def watching(driver, seconds, epochs):
     }
 
 
+def scrubbing(driver):
+    """Moves the timeline's handle as fast as a mouse reports, over a finished run."""
+    from playground.ui.timeline import Scrubber
+
+    driver.play_flat_out()
+    driver.wait(lambda: driver.workspace.snapshot.status != "ready" and driver.caught_up())
+    handle = next(each for each in driver.window.findChildren(Scrubber) if each.isVisible())
+    cost, start = driver.count_paints(), time.perf_counter()
+    others = {view.heading: driver.count_paints(view.heading) for view in driver.views() if hasattr(view, "plot")}
+
+    def drag():
+        share = (time.perf_counter() - start) / 3
+        handle.setValue(round(handle.maximum() * (1 - share)))
+        return share >= 1
+
+    driver.wait(drag, every=8)
+    figures = {"moments": handle.maximum(), "frames a second": cost.paints / 3}
+    return figures | {"in the slowest plot": min(each.paints for each in others.values()) / 3}
+
+
+def inspecting(driver):
+    """Each page of the Inspect tab for a while, between two spells on the Train tab."""
+    from playground.ui.panels.inspect.tab import InspectTab
+    from playground.ui.tabs import TABS
+
+    def spell():
+        start, step = time.perf_counter(), driver.step
+        turns = driver.rest(3.5)
+        return (driver.step - step) / (turns[-1] - start), 1e3 * max(b - a for a, b in pairwise([start, *turns]))
+
+    tabs, spells, figures = driver.window.tabs, {}, {}
+    driver.workspace.edit(driver.workspace.experiment.with_training(epochs=10**8))
+    driver.play_flat_out()
+    driver.rest(1)
+    usual = spell()[0] / 2
+    tabs.setCurrentIndex(list(TABS).index("Inspect"))
+    for page in ("Step by step", "Layer health", "Hidden spaces", "Weight pictures"):
+        driver.window.findChild(InspectTab).turn_to(page)
+        spells[page] = spell()
+    tabs.setCurrentIndex(0)
+    usual += spell()[0] / 2
+    for page, (speed, stall) in spells.items():
+        figures |= {f"{page}: share of the Train tab's speed": speed / usual, f"{page}: longest stall, ms": stall}
+    return figures
+
+
+def opening(driver, table):
+    """Opens a large table, previews it, ignores a column, and predicts all of its rows."""
+    from playground.ui.panels.predict.tab import PredictTab
+    from playground.ui.panels.preview.tab import PreviewTab
+    from playground.ui.tabs import TABS
+
+    window, workspace, figures = driver.window, driver.workspace, {}
+
+    def watch(name, action, done):
+        start = time.perf_counter()
+        action()
+        turns = [start, *driver.wait(done), time.perf_counter()]
+        figures[f"{name}, s"] = turns[-1] - start
+        figures[f"{name}: longest stall, ms"] = 1e3 * max(b - a for a, b in pairwise(turns + driver.rest(0.1)))
+
+    def previewed():
+        return not workspace.loading and driver.caught_up() and not workspace.loader.busy(window.findChild(PreviewTab))
+
+    def ignore():
+        columns = window.findChild(PreviewTab).columns
+        columns.cast.emit([columns.cells.lines[1][0]], "ignored")
+
+    def predict():
+        window.tabs.setCurrentIndex(list(TABS).index("Predict"))
+        window.findChild(PredictTab).open([table])
+
+    driver.wait(lambda: driver.caught_up() and workspace.engine_progress is None)
+    watch("open", lambda: window.filing.open(table), lambda: not workspace.loading and driver.caught_up())
+    watch("preview", window.show_data, previewed)
+    watch("ignore a column", ignore, previewed)
+    watch("predict", predict, lambda: window.findChild(PredictTab).file.answered)
+    return figures | {"peak memory, MB": megabytes("VmHWM")}
+
+
 def act(scene, preset, *arguments):
     from PySide6.QtWidgets import QApplication
 
@@ -175,10 +254,13 @@ def command_line(preset):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=0, help="instead, watch the memory of mnist-cnn for this long")
+    parser.add_argument("--table", help="instead, open, preview and predict this file")
     parser.add_argument("--act", nargs="+", help=argparse.SUPPRESS)
     arguments, scene = parser.parse_args(), ("benchmarks.window", "--act")
     if arguments.act:
         return act(*arguments.act)
+    if arguments.table:
+        return report(arguments.table, measure(*scene, "opening", "xor", arguments.table))
     if arguments.minutes:
         return report("mnist-cnn", measure(*scene, "watching", "mnist-cnn", 60 * arguments.minutes, 1000))
     with tempfile.TemporaryDirectory() as empty:
@@ -190,9 +272,11 @@ def main():
         report(f"Edit {preset}", measure(*scene, "editing", preset))
     for preset in ("xor", "iris", "spiral"):
         report(f"Watch {preset}", measure(*scene, "watching", preset, 6, 10**8))
+        report(f"Rewind {preset}", measure(*scene, "scrubbing", preset))
     for preset, seconds, epochs in [("mnist-xavier", 10, 200), ("mnist-cnn", 20, 15)]:
         speed, figures = command_line(preset), measure(*scene, "watching", preset, seconds, epochs)
         report(f"Watch {preset}", figures | {"share of the command's speed": figures["steps a second"] / speed})
+        report(f"Inspect {preset}", measure(*scene, "inspecting", preset))
 
 
 if __name__ == "__main__":

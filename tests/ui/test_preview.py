@@ -141,6 +141,18 @@ def test_a_folder_is_chosen_by_mouse_and_its_network_follows_the_size(open_windo
     user.train()
 
 
+def test_a_dropped_idx_file_trains(open_window, tmp_path):
+    labels = np.arange(40, dtype=np.uint8) % 2
+    for name, values in [("labels-idx1", labels), ("images-idx3", (200 * labels).repeat(64).reshape(40, 8, 8))]:
+        head = bytes([0, 0, 8, values.ndim]) + np.array(values.shape, ">u4").tobytes()
+        (tmp_path / f"train-{name}-ubyte").write_bytes(head + values.tobytes())
+    user = open_window()
+    user.drop(tmp_path / "train-images-idx3-ubyte")
+    assert [shelf.count for shelf in preview(user).shelves.shelves] == [20, 20]
+    user.train()
+    assert user.snapshot.validation.score[-1] == 1
+
+
 def test_layers_that_the_user_chose_outlast_a_new_target(open_window, table):
     user = open_window(table)
     user.type("Units", "5")

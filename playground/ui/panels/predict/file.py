@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QProgressBar, QStackedLayout
+from PySide6.QtWidgets import QProgressBar, QStackedWidget
 
 from playground.analysis.listing import MOST_PROBABILITIES, Field, Listing, cells_field
 from playground.data import Note, Progress
@@ -125,7 +125,7 @@ class FileView(View):
         glyph, heading = (row(STRETCH, part, STRETCH) for part in centred[0])
         buttons = row(STRETCH, *centred[1], STRETCH, gap=8, margins=(0, 10, 0, 0))
         self._drop = frame(column(STRETCH, glyph, heading, self._terms, buttons, STRETCH, gap=8, margins=24), "drop")
-        self._bodies = QStackedLayout()
+        self._bodies = QStackedWidget()
         self._bodies.addWidget(self._drop)
         self._bodies.addWidget(self.table)
         body = column(self._picks, self._problem, self.notes, (self._bodies, 1), gap=theme.GAP, margins=(0, 2, 4, 0))

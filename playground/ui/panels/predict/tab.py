@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QButtonGroup, QStackedLayout, QWidget
+from PySide6.QtWidgets import QButtonGroup, QStackedWidget, QWidget
 
 from playground.files.opening import kind_of
 from playground.ui.panels.predict.file import FileView
@@ -20,7 +20,7 @@ class PredictTab(QWidget):
         self.row, self.file = RowView(workspace), FileView(workspace)
         self._wanted: View = self.row
         self._of_pictures = False
-        self._views, group = QStackedLayout(), QButtonGroup(self)
+        self._views, group = QStackedWidget(), QButtonGroup(self)
         self._chips = {
             view: toggle(name, help, partial(self._turn_to, view))
             for view, name, help in [
@@ -46,7 +46,10 @@ class PredictTab(QWidget):
 
     def dropEvent(self, event: QDropEvent) -> None:
         event.acceptProposedAction()
-        self.file.open([url.toLocalFile() for url in event.mimeData().urls()])
+        self.open([url.toLocalFile() for url in event.mimeData().urls()])
+
+    def open(self, names: list[str]) -> None:
+        self.file.open(names)
         self._turn_to(self.file)
 
     def _turn_to(self, view: View) -> None:

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 
 from playground.analysis.survey import Survey
 from playground.data import BUILT_IN
@@ -19,8 +21,8 @@ from playground.ui.workspace import SPLIT
 
 TASKS = {"classification": "Classification", "regression": "Regression"}
 MODES = {"grey": "Grey", "colour": "Colour"}
-WIDTHS = {"target": 170, "task": 128, "sheet": 124, "header": 92, "decimal": 112, "image_size": 104, "scale": 96}
-USUAL_WIDTH = 84
+WIDTHS = {"target": 160, "task": 120, "sheet": 124, "header": 86, "decimal": 116, "image_size": 108, "scale": 94}
+USUAL_WIDTH, GAP = 78, 8
 
 
 class Choices(QWidget):
@@ -42,13 +44,16 @@ class Choices(QWidget):
             for name in ("image_size", "scale", *SPLIT)
         }
         self._parts: dict[str, QWidget] = {**self._picks, **self._fields}
-        strip = row(gap=8)
+        reading, preparing = row(gap=GAP), row(gap=GAP)
         for name, part in self._parts.items():
-            part.setMaximumWidth(width := WIDTHS.get(name, USUAL_WIDTH))
-            part.setMinimumWidth(width // 2)
-            strip.addWidget(part, 100 * width)
+            part.setFixedWidth(WIDTHS.get(name, USUAL_WIDTH))
+            (preparing if name in ("scale", *SPLIT) else reading).addWidget(part)
+        for half in (reading, preparing):
+            half.setAlignment(Qt.AlignmentFlag.AlignLeft)
+        self._strip = row(reading, preparing, STRETCH, gap=GAP)
         self._error = label(kind="error", wrap=True)
-        self.setLayout(column(row((strip, 1000), STRETCH, gap=0), self._error))
+        self.setLayout(column(self._strip, self._error))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)  # it wraps, not widens the window
         self._error.hide()
 
     def display(self, survey: Survey, error: str = "") -> None:
@@ -70,6 +75,14 @@ class Choices(QWidget):
             part.setVisible(name in shown)
         self.setVisible(bool(shown))
         show_text(self._error, error)
+        self._wrap()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._wrap()
+
+    def _wrap(self) -> None:
+        fits = sum(part.width() + GAP for part in self._parts.values() if not part.isHidden()) <= self.width() + GAP
+        self._strip.setDirection(QBoxLayout.Direction.LeftToRight if fits else QBoxLayout.Direction.TopToBottom)
 
     def follow(self, survey: Survey) -> None:
         """Take up new choices, before the data has been read with them."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PySide6.QtWidgets import QButtonGroup, QLineEdit, QScrollArea, QStackedLayout, QWidget
+from PySide6.QtWidgets import QButtonGroup, QLineEdit, QScrollArea, QStackedWidget, QWidget
 
 from playground.analysis.listing import Listing, cells_field
 from playground.analysis.survey import Shelf, Survey, shelves, summary, survey
@@ -63,7 +63,7 @@ class PreviewTab(View):
         pictures = QScrollArea(widgetResizable=True)
         set_kind(pictures, "notes")
         pictures.setWidget(self.shelves)
-        self._bodies, self._stack = dict(zip(PAGES, (pictures, self.columns, self.rows), strict=True)), QStackedLayout()
+        self._bodies, self._stack = dict(zip(PAGES, (pictures, self.columns, self.rows), strict=True)), QStackedWidget()
         self._chips = {page: toggle(page, help, partial(self._turn_to, page)) for page, help in PAGES.items()}
         self._blank = QWidget()
         group = QButtonGroup(self)
