@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.ui import theme
+from playground.ui.saving import Sheet
 from playground.ui.widgets import describe
 
 MOST_BARS = 10
@@ -24,6 +25,9 @@ class Bars(QWidget):
         likeliest = np.sort(np.argsort(-probabilities, kind="stable")[:MOST_BARS])
         self.bars = [(classes[index], float(probabilities[index])) for index in likeliest]
         self.update()
+
+    def numbers(self) -> Sheet:
+        return [("Class", "Probability"), *self.bars]
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, best = theme.colours(), max((share for _, share in self.bars), default=0)

@@ -18,8 +18,8 @@ def points_of(items: Sequence[Any], keys: Sequence[Key]) -> Iterator[Point]:
     for place, item in enumerate((item for item in items if item.isVisible()), 1):
         own = getattr(item, "opts", {}).get("name")
         if isinstance(item, pg.ScatterPlotItem):
-            for spot in item.points():
-                yield own or _spot_name(spot, keys) or f"Points {place}", spot.pos().x(), spot.pos().y()
+            for spot, height in zip(item.points(), getattr(item, "heights", item.data["y"]), strict=False):
+                yield own or _spot_name(spot, keys) or f"Points {place}", spot.pos().x(), float(height)
         elif isinstance(item, pg.PlotCurveItem | pg.PlotDataItem | pg.BarGraphItem):
             bars = isinstance(item, pg.BarGraphItem)
             paint = pg.mkBrush(item.opts["brush"]) if bars else pg.mkPen(item.opts["pen"])
@@ -36,7 +36,7 @@ def points_of(items: Sequence[Any], keys: Sequence[Key]) -> Iterator[Point]:
 
 
 def _named(keys: Sequence[Key], colour: str, marker: str | None = None) -> str:
-    alike = [key for key in keys if key[1] == colour and marker in (None, key[2])]
+    alike = [key for key in keys if key[1] == colour and marker in (None, key[2]) and key[2] != "hollow"]
     alike = [key for key in alike if key[2] == "line"] or alike
     return alike[0][0] if len(alike) == 1 else ""
 

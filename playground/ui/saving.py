@@ -12,7 +12,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QBuffer, QPoint, Qt
-from PySide6.QtGui import QImage, QRegion
+from PySide6.QtGui import QImage, QPen, QRegion
 from PySide6.QtWidgets import QMenu, QWidget
 
 from playground.files.predictions import write_csv
@@ -45,17 +45,25 @@ def picture_of(subject: QWidget) -> QImage:
     image.fill(Qt.GlobalColor.transparent)
     parts = [part for part in (subject, *subject.findChildren(QWidget)) if part.isVisible()]
     controls = [part for part in parts if part.property(UNSAVED)]
-    # Markers are otherwise stamped from copies made at the screen's resolution.
-    scenes = [part.scene() for part in parts if isinstance(part, pg.GraphicsView)]
-    dots = [item for scene in scenes for item in scene.items() if isinstance(item, pg.ScatterPlotItem)]
+    items = [item for part in parts if isinstance(part, pg.GraphicsView) for item in part.scene().items()]
+    dots = [item for item in items if isinstance(item, pg.ScatterPlotItem)]
+    # pyqtgraph's pens are measured in the screen's pixels, and its markers stamped from copies made for them.
+    pens = [item.opts["pen"] for item in items if isinstance(item, pg.PlotCurveItem | pg.ScatterPlotItem)]
+    pens += [pen for item in dots for pen in item.data["pen"]]
+    widths = [(pen, pen.widthF()) for pen in pens if isinstance(pen, QPen) and pen.isCosmetic()]
     focused = subject.window().focusWidget()
-    for saving in (True, False):
+
+    def dress(saving: bool) -> None:
         for control in controls:
             control.setVisible(not saving)
         for item in dots:
             item.setExportMode(saving, {"antialias": True})
-        if saving:
-            subject.render(image, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+        for pen, width in widths:
+            pen.setWidthF(width * scale / subject.devicePixelRatioF() if saving else width)
+
+    dress(True)
+    subject.render(image, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+    dress(False)
     if focused:
         focused.setFocus()
     return image

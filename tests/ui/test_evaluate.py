@@ -138,7 +138,8 @@ def test_the_threshold_moves_the_point_the_matrix_and_the_rows(open_window, tmp_
     assert tab.matrix.matrix.confusion.counts.tolist() == counts.tolist() != before.tolist()
     point = np.ravel(tab.roc.point.getData())
     assert point == pytest.approx([100 * alarms / (alarms + rejected), 100 * found / (found + missed)])
-    assert [abs(bars.opts["height"]).sum() for bars in tab.threshold.bars] == counts.sum(axis=1).tolist()
+    wrong_sides = -tab.threshold.bars[0].opts["height"][6:].sum(), tab.threshold.bars[1].opts["height"][:6].sum()
+    assert wrong_sides == pytest.approx([point[0], 100 - point[1]])
     _, *curve = saved_numbers(user, "roc curve", tmp_path / "roc.csv")
     false, true = np.array([line[3:] for line in curve if line[0] == "yes"], float).T
     assert metrics.auc(false, true) == pytest.approx(metrics.roc_auc_score(truth, chances[:, 1]))
@@ -200,6 +201,17 @@ def test_training_is_followed_on_a_sample_and_a_pause_brings_every_row(open_wind
     user.wait(lambda: not np.array_equal(tab.report.evaluation.probabilities, live))
     user.workspace.trainer.play(False)
     user.wait(lambda: tab.matrix.matrix.confusion.counts.sum() == 104)
+
+
+def test_going_back_in_time_shows_the_network_as_it_was(open_window):
+    user = open_window("iris")
+    user.train()
+    tab, first = evaluate(user), user.snapshot.rewound(0)
+    user.click("Test rows")
+    caught_up(user)
+    user.workspace.look_back(first)
+    then = first.model.answers(user.workspace.dataset.validation.inputs)
+    user.wait(lambda: np.array_equal(tab.report.evaluation.probabilities, then))
 
 
 def test_two_hundred_classes(open_window, tmp_path):
@@ -277,12 +289,14 @@ def test_any_plot_gives_its_numbers_named_as_in_its_legend(qtbot):
     plot.name_axes("Time", "Size")
     plot.up.logarithmic = True
     plot.add_line().setData([1, 2], [0, 2], pen=pen("#123456", 2))
-    plot.add(Dots()).display(np.array([3.0, 4.0]), np.zeros(2), np.array([False, True]), np.array([0, 1]))
+    plot.add(Dots()).display(np.array([3.0, 4.0]), np.array([0, 3]), np.array([False, True]), np.array([0, 1]), (0, 1))
     plot.add(pg.BarGraphItem(x=[5], height=[1], width=1, name="Bars"))
+    plot.add_line().setData([6], [0], pen=pen("#000000", 2))
     plot.add(pg.PlotCurveItem([9], [9])).hide()
     classes = [(name, theme.class_colour(index), theme.class_marker(index)) for index, name in enumerate("ab")]
     legend.display([("Trend", "#123456", "line"), *classes, ("Validation", "#000000", "hollow")])
     assert plot.numbers() == [
         ["Series", "Time", "Size"],
-        *(["Trend", 1, 1], ["Trend", 2, 100], ["a", 3, 1], ["b, Validation", 4, 1], ["Bars", 5, 10]),
+        *(["Trend", 1, 1], ["Trend", 2, 100], ["a", 3, 1], ["b, Validation", 4, 1000], ["Bars", 5, 10]),
+        ["Line 4", 6, 1],
     ]

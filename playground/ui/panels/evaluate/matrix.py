@@ -63,8 +63,8 @@ class Matrix(QWidget):
     def explain(self, place: Cell) -> str:
         expected, predicted = (self._shown[each] for each in place)
         count, total = self.confusion.counts[expected, predicted], self.confusion.support[expected]
-        answer = "rightly" if expected == predicted else f"as {self._names[predicted][:60]}"
-        return f"{self._names[expected][:60]}: {count:,} of {counted(total, 'row')} predicted {answer}"
+        truth, guess = (self._names[each][:60] for each in (expected, predicted))
+        return f"Expected: {truth}\nPredicted: {guess}\n{count:,} of {counted(total, 'row')}"
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if (place := self._place_at(event.position())) != self._pointed:
@@ -91,7 +91,7 @@ class Matrix(QWidget):
             self.opened.emit(*(self._shown[each] for each in place))
 
     def _point(self, place: Cell | None) -> None:
-        self._pointed, text = place, f"{self.explain(place)}\nClick to see them." if place else ""
+        self._pointed, text = place, self.explain(place) if place else ""
         self.setAccessibleDescription(text)
         corner = self.box(*place or (0, 0)).bottomRight().toPoint()
         QToolTip.showText(self.mapToGlobal(corner), tooltip(text), self)
@@ -195,18 +195,20 @@ class Matrix(QWidget):
     def _paint_cells(self, painter: QPainter, counts: NDArray[np.intp]) -> None:
         first, shades = self.box(0, 0), self._shades(counts).tolist()
         gap, radius = min(first.height() / 24, 2), min(first.height() / 6, 8)
-        digits = len(f"{counts.max():,}")
-        pixels = int(min(first.height() * 0.45, (first.width() - 7) / (0.64 * digits), 26))
-        painter.setFont(theme.steady_font(max(pixels, 1), theme.MEDIUM))
+        sizes = {  # by the number of digits
+            digits: int(min(first.height() * 0.42, (first.width() - 7) / (0.62 * digits), 26))
+            for digits in range(1, 10)
+        }
         for (down, across), count in np.ndenumerate(counts):
             box, shade = self.box(down, across), QColor(*shades[down][across])
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(shade)
             painter.drawRoundedRect(box.adjusted(gap, gap, -gap, -gap), radius, radius)
-            if pixels >= 8 and (count or len(counts) <= 4):
+            if (pixels := sizes[len(str(count))]) >= 7 and (count or len(counts) <= 4):
+                painter.setFont(theme.steady_font(pixels, theme.MEDIUM))
                 on_dark = 0.3 * shade.redF() + 0.59 * shade.greenF() + 0.11 * shade.blueF() < 0.56
                 painter.setPen(QColor(theme.colours().faint if not count else "white" if on_dark else theme.LIGHT.ink))
-                painter.drawText(box, CENTRE, f"{count:,}")
+                painter.drawText(box, CENTRE, f"{count:,}" if len(counts) <= 4 else str(count))
 
 
 class MatrixCard(ReportCard):

@@ -86,7 +86,7 @@ class ResidualsCard(ScatterCard):
         self.plot.name_axes(f"Predicted {target}", "Actual − predicted")
         self.plot.set_limits(limits, (-reach, reach))
         self.perfect.setData(np.array(limits), np.zeros(2))
-        self.scatter(evaluation.predicted, evaluation.residuals, "A pattern here is something left to learn")
+        self.scatter(evaluation.predicted, evaluation.residuals, "Best with no pattern")
 
 
 class SpreadCard(RegressionCard):
@@ -105,7 +105,7 @@ class SpreadCard(RegressionCard):
         self.perfect.setData([0, 0], [0, top])
         self.plot.name_axes(f"Actual − predicted {target}", "Rows")
         self.plot.set_limits(padded_range(edges, 0.02), (0, top))
-        self.note.setText(coverage(evaluation) or "Best if narrow, and centred on zero")
+        self.note.setText(coverage(evaluation) or "Best narrow, around zero")
 
     def numbers(self) -> Sheet:
         assert self.evaluation

@@ -2,13 +2,11 @@
 
 import time
 from dataclasses import replace
-from functools import partial
-from typing import Any, get_args
+from typing import Any
 
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QButtonGroup, QPushButton
 
-from playground.analysis.report import Choices, Page, Report, Reporter
+from playground.analysis.report import Choices, Report, Reporter
 from playground.data import Dataset, Part
 from playground.errors import InputError
 from playground.ui import theme
@@ -22,7 +20,7 @@ from playground.ui.panels.evaluate.rows import RowsCard
 from playground.ui.panels.evaluate.threshold import ThresholdCard
 from playground.ui.trainer import parts_of
 from playground.ui.view import View
-from playground.ui.widgets import column, frame, label, row, set_kind, toggle, tooltip
+from playground.ui.widgets import Segments, column, frame, label, row, set_kind, tooltip
 from playground.ui.workspace import Workspace
 
 LIVE_ROWS = 5000  # the most that are judged while training goes on
@@ -79,40 +77,27 @@ class EvaluateTab(View):
             card.hide()
             card.chose.connect(self._choose)
 
-        self._part_chips = self._chips(
-            {name: (help, partial(self._use, name)) for name, help in PARTS.items()}, " rows"
-        )
-        self._page_chips = self._chips({page: (PAGES[page], partial(self._turn_to, page)) for page in get_args(Page)})
-        theme.set_icon(self._part_chips["Test"], "lock-outline")
+        self._part_switch, self._page_switch = Segments(PARTS, self._choose_part), Segments(PAGES, self._turn_page)
+        for name, chip in self._part_switch.chips.items():
+            chip.setAccessibleName(f"{name} rows")
+        theme.set_icon(self._part_switch.chips["Test"], "lock-outline")
         self.why = label(kind="caption", wrap=True)
         self.why.setFixedHeight(30)
-        parts, pages = (
-            frame(row(*chips.values(), gap=2, margins=2), "segments") for chips in (self._part_chips, self._page_chips)
-        )
-        self._bar = frame(row(parts, (self.why, 1), pages, gap=theme.GAP))
+        self._bar = frame(row(self._part_switch, (self.why, 1), self._page_switch, gap=theme.GAP))
         self.setLayout(column(self._bar, (self._pages, 1), gap=8))
         self._say("Loading the data…")
         workspace.ticked.connect(self._watch)
 
-    def _chips(self, entries: dict[str, Any], noun: str = "") -> dict[str, QPushButton]:
-        group = QButtonGroup(self)
-        chips = {name: toggle(name, help, chosen) for name, (help, chosen) in entries.items()}
-        for name, chip in chips.items():
-            chip.setAccessibleName(name + noun)
-            chip.setFixedHeight(26)
-            group.addButton(chip)
-        return chips
-
-    def _use(self, part: str) -> None:
-        self._part, self._chosen_at = part, self._moment()
+    def _choose_part(self) -> None:
+        self._part, self._chosen_at = self._part_switch.chosen, self._moment()
         self.invalidate()
 
     def _moment(self) -> tuple[int, int]:
-        frame = self.workspace.frame
-        return frame.generation, frame.snapshot.step if frame.snapshot else 0
+        snapshot = self.workspace.snapshot
+        return self.workspace.frame.generation, snapshot.step if snapshot else 0
 
-    def _turn_to(self, page: Page) -> None:
-        self._choose({"page": page, "cell": None, "order": None})
+    def _turn_page(self) -> None:
+        self._choose({"page": self._page_switch.chosen, "cell": None, "order": None})
 
     def _choose(self, choices: dict[str, Any]) -> None:
         self.choices = replace(self.choices, **choices)
@@ -135,11 +120,11 @@ class EvaluateTab(View):
             self._start_afresh(dataset)
         self._bar.setVisible(dataset is not None)
         if dataset is None:
-            gone = f"Evaluating needs the data, which could not be loaded.\n{workspace.data_error}"
+            gone = f"Evaluating needs the data.\n{workspace.data_error}"
             self._say(gone if workspace.data_error else "Loading the data…")
             return
         part = self._settle_part(dataset)
-        self._page_chips[self.choices.page].setChecked(True)
+        self._page_switch.chips[self.choices.page].setChecked(True)
         if snapshot is None:
             self._stop_waiting()
             if workspace.obstacle or self.report is None:
@@ -175,11 +160,11 @@ class EvaluateTab(View):
         if self._part == "Test" and (playing or self._moment() != self._chosen_at):
             self._part = "Validation"  # each look at the test rows takes a click of its own
         name = self._part if self._part in parts else "Training"
-        for each, chip in self._part_chips.items():
+        for each, chip in self._part_switch.chips.items():
             chip.setEnabled(each in parts and not (each == "Test" and playing))
             help = f"{len(parts[each]):,} rows. {PARTS[each]}" if each in parts else "This data has no such rows."
             chip.setToolTip(tooltip(help + "\nPause first." * (each in parts and not chip.isEnabled())))
-        self._part_chips[name].setChecked(True)
+        self._part_switch.chips[name].setChecked(True)
         why = (
             PARTS[name]
             if len(parts) > 1

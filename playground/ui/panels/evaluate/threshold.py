@@ -46,10 +46,11 @@ class ThresholdCard(ReportCard):
         self.slider.valueChanged.connect(lambda value: self.choose(threshold=value / STEPS))
         self.plot = ScorePlot("Score histograms", self._explain, grid=False)
         self.plot.up.counting = True
-        self.plot.slider, self.plot.across.suffix = self.slider, "%"
+        self.plot.slider = self.slider
+        self.plot.across.suffix = self.plot.up.suffix = "%"
         self.plot.set_limits((0, 100), (-1, 1))
         self._wrong, *self.bars = (self.plot.add(pg.BarGraphItem(x=[0], height=0, width=1)) for _ in range(3))
-        self._wrong.setOpacity(0.65)
+        self._wrong.setOpacity(0.65)  # it shades the two corners that hold the mistakes
         self._line = self.plot.add_line()
         self._tallies = [self.plot.add(pg.TextItem(anchor=anchor)) for anchor in [(1, 1), (0, 0)]]
         self.legend = Legend()
@@ -66,22 +67,24 @@ class ThresholdCard(ReportCard):
         evaluation, colours = report.evaluation, theme.colours()
         assert isinstance(evaluation, Classified)
         self._histograms, self._names = evaluation.histograms, class_names(evaluation.dataset.encoding)
-        at, top = 100 * evaluation.threshold, 1.3 * max(each.counts.max() for each in self._histograms)
+        # As shares of each class, so that a rare one can be seen beside a common one.
+        shares = [100 * each.counts / max(each.counts.sum(), 1) for each in self._histograms]
+        tallest = max(each.max() for each in shares)
+        bottom, top = (side * (each.max() + 0.45 * tallest) for side, each in zip(SIDES, shares, strict=True))
         for index, (bars, histogram) in enumerate(zip(self.bars, self._histograms, strict=True)):
             width, look = 88 * histogram.edges[1], {"brush": theme.class_colour(index), "pen": pg.mkPen(None)}
-            bars.setOpts(x=100 * histogram.middles, width=width, height=SIDES[index] * histogram.counts, **look)
-        # The two corners that hold the mistakes.
-        wash = {"brush": colours.danger_wash, "pen": pg.mkPen(None)}
-        self._wrong.setOpts(x=[(100 + at) / 2, at / 2], width=[100 - at, at], height=[-top, top], **wash)
-        self._line.setData([at, at], [-top, top], pen=pen(colours.ink, 2))
+            bars.setOpts(x=100 * histogram.middles, width=width, height=SIDES[index] * shares[index], **look)
+        at, wash = 100 * evaluation.threshold, {"brush": colours.danger_wash, "pen": pg.mkPen(None)}
+        self._wrong.setOpts(x=[(100 + at) / 2, at / 2], width=[100 - at, at], height=[bottom, top], **wash)
+        self._line.setData([at, at], [bottom, top], pen=pen(colours.ink, 2))
         (_, alarms), (missed, _) = evaluation.confusion.counts.tolist()
-        places = [(counted(alarms, "false alarm"), 100, -top), (f"{missed:,} missed", 0, top)]
+        places = [(counted(alarms, "false alarm"), 100, bottom), (f"{missed:,} missed", 0, top)]
         for tally, (text, x, y) in zip(self._tallies, places, strict=True):
             tally.setFont(theme.steady_font(12, theme.MEDIUM))
             tally.setText(text, colours.danger)
             tally.setPos(x, y)
-        self.plot.name_axes(f"Probability given to {self._names[1]}", "Rows")
-        self.plot.set_limits((0, 100), (-top, top))
+        self.plot.name_axes(f"Probability given to {self._names[1]}", "Share of class")
+        self.plot.set_limits((0, 100), (bottom, top))
         self.legend.display([(f"Expected {self._names[index]}", theme.class_colour(index), "s") for index in (1, 0)])
         self.note.setText(f"Answers {self._names[1]} above {evaluation.threshold:.0%}")
         self._reset.setVisible(evaluation.threshold != EVEN_ODDS)
