@@ -29,7 +29,7 @@ class Card(QFrame):
     def lay_out(self, body: QWidget | QLayout, *tools: Item) -> None:
         self._pages.addWidget(frame(body) if isinstance(body, QLayout) else body)
         self._pages.addWidget(self._hint)
-        header = row(self.title, (self.note, 1), row(*tools, self._save, gap=4), gap=8)
+        self.header = header = row(self.title, (self.note, 1), row(*tools, self._save, gap=4), gap=8)
         header.addStrut(26)
         for control in (*tools, self._save):
             if isinstance(control, QAbstractButton):

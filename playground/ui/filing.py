@@ -120,6 +120,12 @@ class Filing(QObject):
         dialog.setOption(QFileDialog.Option.ShowDirsOnly)
         dialog.open()
 
+    def choose_picture(self, chosen: Callable[[str], None]) -> None:
+        self._dialog("Open a picture", [f"Pictures ({PICTURES})", ANY], chosen).open()
+
+    def choose_model(self, chosen: Callable[[str], None]) -> None:
+        self._dialog("Open a model", [f"Playground models (*{models.SUFFIX})", ANY], chosen).open()
+
     def choose_new_rows(self, chosen: Callable[[list[str]], None], of_pictures: bool) -> None:
         kind = f"Pictures ({PICTURES} {DATA})" if of_pictures else f"Tables and workbooks ({TABLES})"
         dialog = self._dialog("Predict", [kind, ANY], None)
@@ -246,6 +252,7 @@ class Filing(QObject):
         def begin(name: str) -> None:
             path = Path(name)
             self._saves += 1
+            self._toast.tell(f"Saving {path.name}…")
             self._workspace.loader.submit(object(), partial(write, path), partial(done, path), explaining(failed))
 
         def done(path: Path, note: Then) -> None:

@@ -66,10 +66,13 @@ class History:
         self._past.append(self.current)
         self.current = self._future.pop()
 
-    def worth_saving(self) -> list[RunSlot]:
+    def slots(self) -> list[RunSlot]:
         """The current run first, then the latest."""
         entries = [self.current, *reversed(self._past), *reversed(self._future)]
-        return [slot for slot in dict.fromkeys(entry.slot for entry in entries) if slot.worth_saving]
+        return list(dict.fromkeys(entry.slot for entry in entries))
+
+    def worth_saving(self) -> list[RunSlot]:
+        return [slot for slot in self.slots() if slot.worth_saving]
 
     def _trim(self) -> None:
         excess = len(self._past) - MAX_ENTRIES

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 from playground.ui.board import Board
 from playground.ui.panels.boundary import BoundaryView
 from playground.ui.panels.confidence import ConfidenceView
-from playground.ui.panels.draw import DrawView
 from playground.ui.panels.findings import FindingsBar
 from playground.ui.panels.fit import FitView
 from playground.ui.panels.lesson import Lesson
@@ -70,7 +69,12 @@ def train_tab(workspace: Workspace) -> QWidget:
 
 
 def draw_tab(workspace: Workspace) -> QWidget:
-    return frame(column(DrawView(workspace), margins=MARGINS))
+    def build() -> QWidget:
+        from playground.ui.panels.draw.tab import DrawTab
+
+        return DrawTab(workspace, getattr(tab.window(), "filing"))  # noqa: B009
+
+    return (tab := BuiltWhenShown(build))
 
 
 def evaluate_tab(workspace: Workspace) -> QWidget:

@@ -49,6 +49,10 @@ class View(Card):
         self.workspace.analyst.cancel(self)
         self._seen, self._job = -1, None
 
+    def outdate(self) -> None:
+        """Refresh at the next chance, but still show any result that is on its way."""
+        self._seen = -1
+
     def restyle(self) -> None:
         self.invalidate()
 

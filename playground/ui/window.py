@@ -7,6 +7,7 @@ from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QScrollArea, QStackedWidget, QWidget
 
+from playground.data.pictures import is_picture
 from playground.files.handout import has_own_table
 from playground.ui import theme
 from playground.ui.documents import Document
@@ -93,7 +94,15 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         event.acceptProposedAction()
-        self.filing.open(next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()))
+        path = next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile())
+        if is_picture(Path(path)):
+            from playground.ui.panels.draw.tab import DrawTab
+
+            self.tabs.setCurrentIndex(list(TABS).index("Draw"))
+            for tab in self.findChildren(DrawTab):
+                tab.open(path)
+        else:
+            self.filing.open(path)
 
     def _sidebar(self, picker: DataPicker) -> QWidget:
         editor = NetworkEditor(self.workspace)

@@ -59,6 +59,7 @@ class Workspace(QObject):
         self.loader = Background("loader", self)
         self.analyst = Background("analyst", self)
         self.bench = Background("bench", self)  # for searches and the like, which may take hours
+        self.reader = Background("reader", self)  # for the canvas, whose answer must wait for nothing else
         self.keeper = Keeper(self)
         self._timer = QTimer(self, interval=QUICK_TICK)
         self._timer.timeout.connect(self._tick)
@@ -72,15 +73,13 @@ class Workspace(QObject):
 
     def close(self) -> None:
         self._timer.stop()
-        for part in (self.keeper, self.trainer, self.loader, self.analyst, self.bench):
+        for part in (self.keeper, self.trainer, self.loader, self.analyst, self.bench, self.reader):
             part.close()
 
     def wait_for_workers(self, seconds: float) -> bool:
         """After `close`: whether they all ended in time. Compiling a kernel cannot be interrupted."""
-        workers, deadline = (
-            (self.trainer.worker, self.loader.worker, self.analyst.worker, self.bench.worker),
-            time.perf_counter() + seconds,
-        )
+        workers = [part.worker for part in (self.trainer, self.loader, self.analyst, self.bench, self.reader)]
+        deadline = time.perf_counter() + seconds
         for worker in workers:
             worker.join(max(0, deadline - time.perf_counter()))
         return not any(worker.is_alive() for worker in workers)

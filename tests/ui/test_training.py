@@ -17,7 +17,6 @@ from playground.ui.pace import Pace
 from playground.ui.panels.boundary import BoundaryView
 from playground.ui.panels.confidence import ConfidenceView
 from playground.ui.panels.curves import CostView
-from playground.ui.panels.draw import DrawView
 from playground.ui.panels.findings import FindingsBar
 from playground.ui.panels.fit import FitView
 from playground.ui.panels.samples import SamplesView
@@ -186,8 +185,8 @@ def test_a_network_built_from_nothing_reads_digits_and_reopens(open_window, tmp_
         lambda: sum(guess == truth for (guess, _), truth in zip(gallery.guesses, gallery.truths, strict=False)) > 26
     )
     assert (user.draw(THREE), user.draw(SEVEN)) == ("3", "7")
-    assert user.find("Your network").isChecked()
-    shown = user.view(DrawView).bars.bars
+    assert user.find("Reader").currentText() == "Your network"
+    shown = user.find("Probabilities").bars
     assert [share for _, share in shown] == pytest.approx(user.snapshot.model.read_drawing(SEVEN), abs=1e-4)
 
     user.save("preset", tmp_path / "mine")
@@ -196,7 +195,7 @@ def test_a_network_built_from_nothing_reads_digits_and_reopens(open_window, tmp_
     again = open_window(tmp_path / "mine.safetensors")
     again.settle()
     again.draw(SEVEN)
-    assert again.view(DrawView).bars.bars == shown
+    assert again.find("Probabilities").bars == shown
 
 
 def test_the_pace_stretches_a_quick_run_and_never_holds_back_a_slow_one():

@@ -5,7 +5,6 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 
-from playground.ui.panels.draw import DrawView
 from playground.ui.panels.network_editor import NetworkEditor
 
 LEFT = Qt.MouseButton.LeftButton
@@ -96,8 +95,7 @@ class User:
         canvas = self.find("Digit canvas")
         for stroke in strokes:
             self.drag(canvas, stroke)
-        self.wait(lambda: not self.workspace.analyst.busy(self.view(DrawView)))
-        self.wait(lambda: self.find("Prediction").text() != "?")
+        self.wait(lambda: not self.workspace.reader.busy("reading") and self.find("Prediction").text() != "–")
         return self.find("Prediction").text()
 
     def drop(self, *paths, onto=None):

@@ -1,0 +1,35 @@
+"""Ink, and numbers laid over it, in the theme's colours."""
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QImage, QPainter
+
+from playground.analysis.boundary import tint
+from playground.data.drawing import Ink
+from playground.ui import theme
+from playground.ui.pictures import image_of, paint_picture
+
+
+def ink_image(ink: Ink) -> QImage:
+    paper, colour = theme.rgb(theme.colours().field), theme.rgb(theme.colours().ink)
+    return image_of(np.linspace(paper, colour, 256).astype(np.uint8)[ink])
+
+
+def signed_pixels(shares: np.ndarray) -> np.ndarray:
+    """Red, green and blue for numbers from -1 to 1."""
+    colours = theme.colours()
+    return tint(shares, *map(theme.rgb, (colours.negative, colours.field, colours.positive)))
+
+
+def overlay_image(ink: Ink, shares: np.ndarray) -> QImage:
+    """Faint ink, coloured wherever the shares are far from zero."""
+    colours, strength = theme.colours(), np.sqrt(abs(shares))[..., None]
+    faint = np.linspace(theme.rgb(colours.field), theme.rgb(colours.faint), 256)[ink]
+    return image_of((faint + strength * (signed_pixels(np.sign(shares)) - faint)).astype(np.uint8))
+
+
+def paint_pixels(painter: QPainter, picture: QImage, box: QRectF) -> None:
+    """Enlarged without blurring."""
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    paint_picture(painter, picture, box)

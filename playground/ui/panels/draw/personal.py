@@ -1,0 +1,156 @@
+"""The drawings that the user has kept: how well each network reads them, and teaching them to a copy."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QProgressBar
+
+from playground.data.dataset import counted
+from playground.model import SUFFIX
+from playground.reader import Change, Example, PersonalSet, Sight, Tuned, fine_tune, score, see
+from playground.ui.background import explaining
+from playground.ui.filing import Filing
+from playground.ui.panels.draw.desk import Desk
+from playground.ui.panels.draw.ink import ink_image
+from playground.ui.panels.draw.page import Page
+from playground.ui.pictures import icon_of
+from playground.ui.widgets import STRETCH, button, column, describe, frame, label, row, set_kind, show_text
+
+TUNED = "Fine-tuned copy"
+MOST_SHOWN = 300
+
+
+class Cancelled(Exception):
+    """Ends fine-tuning."""
+
+
+class PersonalPage(Page):
+    heading = "Your drawings"
+    least_rest = 1.0
+    troubled = Signal(str)
+
+    def __init__(self, desk: Desk, filing: Filing) -> None:
+        super().__init__(desk)
+        self._filing, self._set = filing, PersonalSet()
+        self.examples: list[Example] = []
+        self.tuned: Tuned | None = None
+        self._sights: list[Sight | None] = []
+        self._scored: object = None
+        self._progress: list[float] | None = None  # of the tuning under way; each has a list of its own
+        self.list = QListWidget()
+        self.list.setViewMode(QListView.ViewMode.IconMode)
+        self.list.setResizeMode(QListView.ResizeMode.Adjust)
+        self.list.setMovement(QListView.Movement.Static)
+        self.list.setIconSize(QSize(44, 44))
+        self.list.setGridSize(QSize(54, 68))
+        set_kind(self.list, "listing")
+        describe(self.list, "Kept drawings", "The newest come first. They are kept on this computer.")
+        self._forget = button("Forget", "Delete the chosen drawing.", self._remove, "trash-can-outline", "soft")
+        self._forget.setEnabled(False)
+        self.list.itemSelectionChanged.connect(lambda: self._forget.setEnabled(bool(self.list.selectedItems())))
+        help = "Teach these drawings, mixed with MNIST, to a copy of the first reader."
+        self._tune = button("Fine-tune a copy", help, self._start_or_stop, kind="soft")
+        self._keep = button("Save the copy…", "Save the fine-tuned model.", self._save_copy, kind="link")
+        self._bar = QProgressBar(maximum=100, textVisible=False)
+        self.scores, self.outcome = label(wrap=True), label(kind="note", wrap=True)
+        for part in (self._keep, self._bar, self.outcome):
+            part.hide()
+        buttons = row(self._tune, self._keep, STRETCH, self._forget)
+        side = frame(column(self.scores, self.outcome, STRETCH, self._bar, buttons))
+        side.setFixedWidth(380)
+        self.lay_out(row((self.list, 1), side, gap=16))
+        self.workspace.ticked.connect(lambda: self._progress and self._bar.setValue(round(100 * self._progress[0])))
+        self._change(lambda: None)
+
+    def keep(self, true_class: str) -> None:
+        if drawing := self.desk.drawing:
+            self._change(partial(self._set.add, drawing, true_class))
+
+    def _remove(self) -> None:
+        if self.list.selectedItems():
+            self._change(partial(self._set.remove, self.examples[-1 - self.list.currentRow()]))
+
+    def _change(self, change: Callable[[], object]) -> None:
+        """The folder is read anew each time, since another window may have added to it."""
+
+        def work() -> tuple[list[Example], list[str], list[Sight | None]]:
+            change()
+            examples, faults = self._set.load()
+            return examples, faults, [see(example.drawing, (28, 28, 1)) for example in examples[::-1][:MOST_SHOWN]]
+
+        self.workspace.loader.submit(object(), work, lambda found: self._list(*found), explaining(self.troubled.emit))
+
+    def _list(self, examples: list[Example], faults: list[str], sights: list[Sight | None]) -> None:
+        self.examples, self._sights = examples, sights
+        self.note.setText(" ".join(faults) or (counted(len(examples), "drawing") if examples else ""))
+        self.restyle()
+
+    def restyle(self) -> None:
+        self.list.clear()
+        for example, sight in zip(self.examples[::-1], self._sights, strict=False):
+            item = QListWidgetItem(example.label[:5], self.list)
+            item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
+            if sight:
+                item.setIcon(icon_of(ink_image(sight.seen)))
+        super().restyle()
+
+    def invalidate(self) -> None:
+        self._scored = None
+        super().invalidate()
+
+    def refresh(self) -> None:
+        self.hint("" if self.examples else "Draw a digit, and say under the answer which one it was. It is kept here.")
+        examples, readers = self.examples, self.desk.readers
+        models = {name: readers[name] for name in self.desk.names}
+        if examples and (models, examples) != self._scored:
+            self._scored = models, examples
+            self.compute(lambda: {name: score(model, examples) for name, model in models.items()}, self._show_scores)
+
+    def _show_scores(self, scores: dict[str, float | None]) -> None:
+        lines = [
+            f"{name} " + ("has other classes." if s is None else f"reads {s:.0%} of them rightly.")
+            for name, s in scores.items()
+        ]
+        self.scores.setText("\n".join(lines))
+
+    def _start_or_stop(self) -> None:
+        bench = self.workspace.bench
+        if self._progress:
+            bench.cancel(self)
+            self._show_progress(None, "")
+            return
+        model, examples, progress = self.desk.readers[self.desk.names[0]], self.examples, [0.0]
+
+        def note(share: float) -> None:
+            if bench.closed or self._progress is not progress:
+                raise Cancelled
+            progress[0] = share
+
+        self._show_progress(progress, "")
+        failed = explaining(partial(self._show_progress, None))
+        bench.submit(self, partial(fine_tune, model, examples, note), self._show_tuned, failed)
+
+    def _show_progress(self, progress: list[float] | None, outcome: str) -> None:
+        self._progress = progress
+        self._bar.setVisible(bool(progress))
+        self._tune.setText("Stop" if progress else "Fine-tune a copy")
+        show_text(self.outcome, outcome)
+
+    def _show_tuned(self, tuned: Tuned) -> None:
+        changes = {"Your drawings": tuned.personal, "Those left out of a trial": tuned.unseen, "MNIST": tuned.mnist}
+        self._show_progress(
+            None, "\n".join(f"{name}: {_in_words(change)}" for name, change in changes.items() if change)
+        )
+        self.tuned = tuned
+        self._keep.show()
+        self.desk.add(TUNED, tuned.model)
+        self.desk.choose(len(self.desk.choices) - 1, TUNED)
+
+    def _save_copy(self) -> None:
+        if self.tuned:
+            self._filing.save_view("model", "fine-tuned", SUFFIX, self.tuned.model.save)
+
+
+def _in_words(change: Change) -> str:
+    return f"{change.before:.1%} before, {change.after:.1%} after"
