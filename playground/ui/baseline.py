@@ -18,7 +18,7 @@ class Baseline:
         self.words.setFont(theme.font(11))
         self.line.setZValue(-1)
         self._shown = (0.0, "")
-        plot.plotItem.vb.sigResized.connect(lambda: self.line.isVisible() and self.display(*self._shown))
+        plot.plotItem.vb.sigResized.connect(lambda: self.display(*self._shown) if self.line.isVisible() else None)
         self.hide()
 
     def hide(self) -> None:
