@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from playground.errors import InputError
-from playground.storage import read_bytes, write_atomically
+from playground.storage import read_bytes, write_together
 
 MOST_BYTES = 10_000_000  # of a script
 _DIGEST = "script_sha256"
@@ -33,8 +33,7 @@ def write_script(path: Path, code: str, arrays: Mapping[str, np.ndarray]) -> lis
     _check_replaceable(path, beside)
     content, script = io.BytesIO(), code.encode()
     np.savez_compressed(content, allow_pickle=False, **arrays, **{_DIGEST: np.array(_digest(script))})
-    write_atomically(beside, content.getvalue())
-    write_atomically(path, script)
+    write_together({beside: content.getvalue(), path: script})
     return [path, beside]
 
 

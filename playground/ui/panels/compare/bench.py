@@ -1,6 +1,6 @@
 """The shape that fair tests and searches share: choices and a plot, above a table."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Generic, Literal
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QLayout, QWidget
@@ -10,8 +10,11 @@ from playground.data.loading import MAX_FOLDS
 from playground.errors import InputError
 from playground.experiment import Experiment, Setting, Value
 from playground.ui import theme
+from playground.ui.background import Result
+from playground.ui.card import Card
 from playground.ui.forms import Field, Form
 from playground.ui.panels.compare.errand import Errand, Work
+from playground.ui.plots import Legend, Plot
 from playground.ui.widgets import STRETCH, column, frame, label, row
 from playground.ui.workspace import Workspace
 
@@ -29,6 +32,36 @@ class Effort(Value):
     @property
     def fold_count(self) -> int:
         return 0 if self.folds == "off" else self.folds
+
+
+class ResultPlot(Card, Generic[Result]):
+    """Says what it will show until it has a result."""
+
+    def __init__(self, promise: str, grid: bool = True) -> None:
+        super().__init__()
+        self.result: Result | None = None
+        self.plot, self.legend = Plot(f"{self.heading} plot", self._explain, grid), Legend()
+        self.note.hide()
+        self.lay_out(column(self.plot), (self.legend, 1))
+        self.hint(promise)
+
+    def draw(self, result: Result) -> None:
+        raise NotImplementedError
+
+    def explain(self, result: Result, across: float, up: float) -> str:
+        raise NotImplementedError
+
+    def display(self, result: Result) -> None:
+        self.result = result
+        self.hint("")
+        self.draw(result)
+
+    def restyle(self) -> None:
+        if self.result:
+            self.draw(self.result)
+
+    def _explain(self, across: float, up: float) -> str:
+        return self.explain(self.result, across, up) if self.result else ""
 
 
 class BenchPart(QFrame):

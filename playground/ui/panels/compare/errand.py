@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from playground.analysis.trials import Stopped
@@ -42,6 +42,8 @@ class Errand(QWidget):
         self._begun, self._stop = threading.Event(), threading.Event()
         self._latest: deque[Progress] = deque(maxlen=1)
         self._painted = 0.0
+        self._painted_up = threading.Event()
+        self._painted_up.set()
         self.busy = False
         self.button = button(verb, help, self._click, "play", "primary")
         self.button.setMinimumWidth(self.button.fontMetrics().horizontalAdvance(verb) + 60)
@@ -70,12 +72,16 @@ class Errand(QWidget):
             self.say(str(error), fault=True)
             return
         begun, stop = self._begun, self._stop = threading.Event(), threading.Event()
-        bench, latest = self._workspace.bench, self._latest
+        bench, latest, painted_up = self._workspace.bench, self._latest, self._painted_up
+
+        def stopped() -> bool:
+            painted_up.wait(PAINT_SECONDS)  # a paint that had to share the interpreter would take several times as long
+            return stop.is_set() or bench.closed
 
         def carry_out() -> None:
             begun.set()
             latest.append(Progress(0, "Starting…"))
-            latest.extend(work(lambda: stop.is_set() or bench.closed))
+            latest.extend(work(stopped))
 
         self.say("Waiting for an earlier job to end…")
         self._bar.setValue(0)
@@ -89,6 +95,8 @@ class Errand(QWidget):
     def _paint(self) -> None:
         if self._latest:
             progress = self._latest.pop()
+            self._painted_up.clear()
+            QTimer.singleShot(1, self, self._painted_up.set)
             self.say(progress.text)
             self._bar.setValue(int(1000 * progress.share))
             if progress.result is not None:

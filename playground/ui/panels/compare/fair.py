@@ -18,9 +18,8 @@ from playground.data import Dataset
 from playground.errors import InputError
 from playground.experiment import Experiment
 from playground.ui import numbers, theme
-from playground.ui.card import Card
 from playground.ui.forms import NumberBox
-from playground.ui.panels.compare.bench import BenchPart
+from playground.ui.panels.compare.bench import BenchPart, ResultPlot
 from playground.ui.panels.compare.errand import Progress, Work
 from playground.ui.panels.compare.pieces import (
     Chips,
@@ -33,7 +32,7 @@ from playground.ui.panels.compare.pieces import (
     setting_text,
     words,
 )
-from playground.ui.plots import Legend, Plot, number, pen
+from playground.ui.plots import number, pen
 from playground.ui.saving import Sheet
 from playground.ui.widgets import Choice, button, column, describe, label, row, tab_through, tool
 from playground.ui.workspace import Workspace
@@ -96,29 +95,19 @@ class Numbers(QWidget):
         self._more.setEnabled(len(values) < MOST_VALUES)
 
 
-class Spread(Card):
+class Spread(ResultPlot[Result]):
     heading = "Spread"
 
     def __init__(self) -> None:
-        super().__init__()
-        self._result: Result | None = None
-        self.plot, self.legend = Plot("Spread plot", self._explain, grid=False), Legend()
+        super().__init__(
+            "Each seed will be a dot here.\nA difference that is smaller than the spread may be luck.", grid=False
+        )
         self.plot.up.setWidth(84)
         self._bands, self._medians = (self.plot.add(pg.BarGraphItem(x0=[], x1=[], y=[], height=0)) for _ in range(2))
         self.dots = self.plot.add(pg.ScatterPlotItem(antialias=True))
         self._medians.setZValue(1)
-        self.note.hide()
-        self.lay_out(column(self.plot), (self.legend, 1))
-        self.hint("Each seed will be a dot here.\nA difference that is smaller than the spread may be luck.")
 
-    def display(self, result: Result) -> None:
-        self._result = result
-        self.hint("")
-        self.restyle()
-
-    def restyle(self) -> None:
-        if not (result := self._result):
-            return
+    def draw(self, result: Result) -> None:
         colours, unit = theme.colours(), 100 if result.judge.classifies else 1
         scored = {-place: summary for place, summary in enumerate(result.summaries) if summary.scores}
         _, lower, middle, upper, _ = unit * np.reshape([each.quartiles for each in scored.values()], (-1, 5)).T
@@ -143,7 +132,7 @@ class Spread(Card):
         self.plot.set_limits(padded(x), (0.5 - len(result.values), 0.5))
 
     def numbers(self) -> Sheet:
-        result = self._result
+        result = self.result
         assert result
         lines: Sheet = [
             [value_text(value), seed, math.nan if outcome.score is None else outcome.score]
@@ -152,9 +141,9 @@ class Spread(Card):
         ]
         return [[result.factor.label, "Seed", result.measure], *lines]
 
-    def _explain(self, _: float, height: float) -> str:
-        result, place = self._result, round(-height)
-        if not result or not 0 <= place < len(result.values) or not (five := result.summaries[place].quartiles):
+    def explain(self, result: Result, across: float, up: float) -> str:
+        place = round(-up)
+        if not 0 <= place < len(result.values) or not (five := result.summaries[place].quartiles):
             return ""
         low, middle, high = (score_text(score, result.judge.classifies) for score in five[::2])
         return f"{value_text(result.values[place])}: median {middle}\nfrom {low} to {high}"

@@ -10,9 +10,9 @@ from playground.data.column import Floats
 from playground.files.kept_runs import KeptRun
 from playground.ui import theme
 from playground.ui.card import Card
-from playground.ui.panels.compare.pieces import Segments, padded
+from playground.ui.panels.compare.pieces import padded
 from playground.ui.plots import Legend, Plot, number, pen
-from playground.ui.widgets import column, toggle
+from playground.ui.widgets import Segments, column, toggle
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """What the parts of the Compare tab have in common."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,35 +9,20 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QButtonGroup, QFrame, QLayout, QWidget
+from PySide6.QtWidgets import QLayout, QSizePolicy, QWidget
 
+from playground.analysis.differences import LISTS, settings_of
 from playground.analysis.listing import Field, Listing
+from playground.experiment import Experiment
 from playground.ui import numbers
 from playground.ui.card import Card
 from playground.ui.forms import spelling
 from playground.ui.listing_view import ListingView
 from playground.ui.plots import number, percent
-from playground.ui.widgets import Item, grid, row, set_kind, toggle
+from playground.ui.widgets import Item, grid, toggle
 
+AS_WRITTEN = ("Layers", "Target", "Sheet", *LISTS)
 RIGHT = "g"  # any number style sets a column to the right, where it cannot crowd the figures before it
-
-
-class Segments(QFrame):
-    """A choice of one among a few, by name. The first is chosen to begin with."""
-
-    def __init__(self, helps: Mapping[str, str], changed: Callable[[], Any]) -> None:
-        super().__init__()
-        set_kind(self, "segments")
-        self.chips = {name: toggle(name, help, changed) for name, help in helps.items()}
-        self._group = QButtonGroup(self)
-        for chip in self.chips.values():
-            self._group.addButton(chip)
-        self._group.buttons()[0].setChecked(True)
-        self.setLayout(row(*self.chips.values(), gap=2, margins=2))
-
-    @property
-    def chosen(self) -> str:
-        return next(name for name, chip in self.chips.items() if chip.isChecked())
 
 
 class Chips(QWidget):
@@ -71,6 +56,7 @@ class Table(ListingView):
         super().__init__(name)
         self._given = Listing((), np.empty(0, np.intp))
         self.pressed_at = QPoint()
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.ordered.connect(lambda: self.fill(self._given.fields, self._given.rows))
 
     @property
@@ -138,6 +124,24 @@ def setting_text(value: Any) -> str:
     if isinstance(value, Path):
         return value.name
     return spelling(value) if isinstance(value, str | bool) else numbers.shown(value)
+
+
+def setting_of(experiment: Experiment, label: str) -> str:
+    values = settings_of(experiment).get(label, ())
+    return ", ".join(map(str if label in AS_WRITTEN else setting_text, values)) or "–"
+
+
+def setting_field(experiments: Sequence[Experiment], label: str) -> Field:
+    """Worked out only for the rows in sight, unless it is sorted by."""
+
+    def keys() -> np.ndarray:
+        texts = [setting_of(experiment, label) for experiment in experiments]
+        try:
+            return np.array([text.replace("–", "nan") for text in texts], float)
+        except ValueError:
+            return np.unique(texts, return_inverse=True)[1]
+
+    return Field(label, lambda row: setting_of(experiments[row], label), keys, RIGHT, "A setting that differs.")
 
 
 def padded(values: Iterable[float], share: float = 0.06) -> tuple[float, float]:

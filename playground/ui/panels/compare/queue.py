@@ -9,6 +9,7 @@ from typing import Any
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QMenu
 
+from playground.analysis.differences import differences
 from playground.analysis.trials import Stopped, in_turn
 from playground.errors import InputError
 from playground.experiment import Experiment
@@ -18,12 +19,13 @@ from playground.files.presets import CHAPTERS, read_preset
 from playground.ui import theme
 from playground.ui.keeper import PARTS, Keeper
 from playground.ui.panels.compare.errand import Errand, Progress, Work
-from playground.ui.panels.compare.pieces import Table, Titled, figures, score_text, seconds_text, words
+from playground.ui.panels.compare.pieces import Table, Titled, figures, score_text, seconds_text, setting_field, words
 from playground.ui.plots import percent
 from playground.ui.trainer import parts_of
 from playground.ui.widgets import action, button, column
 from playground.ui.workspace import Workspace
 
+MOST_DIFFERENCES = 4
 LADDER_HEIGHT = 342  # its rows, with the heading and the button
 
 
@@ -112,7 +114,8 @@ class Queue(QFrame):
         results = [_result(run) for run in self.ended] + ["Waiting"] * len(self.waiting)
         if self.errand.busy and self.waiting:
             results[len(self.ended)] = "Training…"
-        fields = [words("Experiment", [*map(_title, experiments)]), words("Result", results)]
+        settings = [setting_field(experiments, label) for label in differences(experiments)[:MOST_DIFFERENCES]]
+        fields = [words("Experiment", [*map(_title, experiments)]), *settings, words("Result", results)]
         self.table.fill(fields, range(len(experiments)))
         self.card.hint("" if experiments else "Add presets, or variations on the experiment in the editor.")
         self._offer()
@@ -139,7 +142,7 @@ class Ladder(QFrame):
         self._presets = [read_preset(rung.preset) for rung in LADDER]
         self.table = Table("Ladder results")
         self.errand = Errand(workspace, "Run the ladder", "Train every rung that has no result yet.", self._plan)
-        self.errand.say("From one layer to convolutions. It takes a minute or two.")
+        self.errand.say("From one layer to convolutions. It takes a few minutes.")
         self.card = Titled("The MNIST ladder", column((self.table, 1), self.errand))
         self.card.note.setText("Accuracy on the 10,000 test images")
         self.setLayout(column(self.card))

@@ -11,21 +11,21 @@ from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QFrame, QLineEdit
 
-from playground.analysis.differences import LISTS, differences, settings_of
+from playground.analysis.differences import differences
 from playground.analysis.listing import Field
 from playground.files.kept_runs import BUDGET, KeptRun, PartName
 from playground.ui import theme
 from playground.ui.keeper import PARTS
 from playground.ui.panels.compare.overlay import Entry, Overlay
 from playground.ui.panels.compare.pieces import (
-    RIGHT,
     Table,
     Titled,
     field,
     figures,
     score_text,
     seconds_text,
-    setting_text,
+    setting_field,
+    setting_of,
     words,
 )
 from playground.ui.widgets import action, button, column, tooltip
@@ -34,7 +34,6 @@ from playground.ui.workspace import Workspace
 MOST_TICKED = 10  # there are no more colours
 TICKED_AT_FIRST = 4
 TICK_WIDTH = 30
-AS_WRITTEN = ("Layers", "Target", "Sheet", *LISTS)
 
 
 class RunsPart(QFrame):
@@ -183,17 +182,14 @@ def _few(labels: Sequence[str]) -> str:
     return ", ".join(labels).lower() if len(labels) <= 3 else f"{len(labels)} settings"
 
 
-def _setting(run: KeptRun, label: str) -> str:
-    values = settings_of(run.experiment).get(label, ())
-    return ", ".join(map(str if label in AS_WRITTEN else setting_text, values)) or "–"
-
-
 def _legend(runs: Sequence[KeptRun], labels: Sequence[str]) -> list[str]:
     """Runs of one title are told apart by their settings."""
     titles = [run.title for run in runs]
     brief = [label for label in labels if label != "Data"][:2]
     return [
-        ", ".join(f"{label} {_setting(run, label)}" for label in brief) if brief and titles.count(title) > 1 else title
+        ", ".join(f"{label} {setting_of(run.experiment, label)}" for label in brief)
+        if brief and titles.count(title) > 1
+        else title
         for run, title in zip(runs, titles, strict=True)
     ]
 
@@ -207,28 +203,18 @@ def _fields(runs: Sequence[KeptRun], labels: Sequence[str]) -> list[Field]:
 
         return field(name, values, text, "Accuracy, or RMSE in the target's units.")
 
-    def setting(label: str) -> Field:
-        def keys() -> np.ndarray:
-            texts = [_setting(run, label) for run in runs]
-            try:
-                return np.array([text.replace("–", "nan") for text in texts], float)
-            except ValueError:
-                return np.unique(texts, return_inverse=True)[1]
-
-        return Field(label, lambda row: _setting(runs[row], label), keys, RIGHT, "The ticked runs differ in this.")
-
     states = [_state(run) for run in runs]
     return [
         words("Run", [run.title for run in runs]),
         *(scores(name, part) for name, part in PARTS.items() if any(part in run.scores for run in runs)),
         figures("Parameters", [run.parameters for run in runs], "{:,}".format),
         figures("Time", [run.train_seconds for run in runs], seconds_text, "Spent in the training loop."),
-        *map(setting, labels),
         *(
             [replace(words("State", states), is_wrong=lambda row: runs[row].status == "diverged")]
             if any(states)
             else []
         ),
+        *(setting_field([run.experiment for run in runs], label) for label in labels),
         replace(words("When", [_when(run.began) for run in runs]), keys=lambda: np.array([run.began for run in runs])),
     ]
 

@@ -15,12 +15,11 @@ from playground.data import Dataset
 from playground.errors import InputError
 from playground.experiment import Experiment
 from playground.ui import theme
-from playground.ui.card import Card
 from playground.ui.forms import NumberBox, spelling
-from playground.ui.panels.compare.bench import BenchPart
+from playground.ui.panels.compare.bench import BenchPart, ResultPlot
 from playground.ui.panels.compare.errand import Progress, Work
 from playground.ui.panels.compare.pieces import Chips, Table, Titled, figures, padded, score_text, setting_text, words
-from playground.ui.plots import Legend, Plot, number, pen
+from playground.ui.plots import number, pen
 from playground.ui.widgets import button, column, describe, grid, label, row, tab_through
 from playground.ui.workspace import Workspace
 
@@ -33,28 +32,16 @@ class Result:
     trials: Sequence[Trial]
 
 
-class Convergence(Card):
+class Convergence(ResultPlot[Result]):
     heading = "Convergence"
 
     def __init__(self) -> None:
-        super().__init__()
-        self._result: Result | None = None
-        self.plot, self.legend = Plot("Convergence plot", self._explain), Legend()
+        super().__init__("Each trial will be a dot here.\nThe search learns from them where to look next.")
         self.plot.up.logarithmic = True
         self.dots = {state: self.plot.add(pg.ScatterPlotItem(antialias=True)) for state in ("pruned", "complete")}
         self.best = self.plot.add(pg.PlotCurveItem())
-        self.note.hide()
-        self.lay_out(column(self.plot), (self.legend, 1))
-        self.hint("Each trial will be a dot here.\nThe search learns from them where to look next.")
 
-    def display(self, result: Result) -> None:
-        self._result = result
-        self.hint("")
-        self.restyle()
-
-    def restyle(self) -> None:
-        if not (result := self._result):
-            return
+    def draw(self, result: Result) -> None:
         colours, heights = theme.colours(), []
         for state, colour in {"pruned": colours.faint, "complete": colours.accent}.items():
             points = [(each.number, each.outcome.cost) for each in result.trials if each.outcome.state == state]
@@ -69,9 +56,8 @@ class Convergence(Card):
         self.plot.name_axes("Trial", f"Cost on {result.judge.rows}")
         self.plot.set_limits(padded([0, result.planned], 0.02), padded(heights))
 
-    def _explain(self, across: float, _: float) -> str:
-        trials = self._result.trials if self._result else ()
-        if not (trial := next((each for each in trials if each.number == round(across)), None)):
+    def explain(self, result: Result, across: float, up: float) -> str:
+        if not (trial := next((each for each in result.trials if each.number == round(across)), None)):
             return ""
         outcome = trial.outcome
         return f"Trial {trial.number}: {outcome.reason if outcome.cost is None else number(outcome.cost)}"

@@ -4,11 +4,10 @@ from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
 from playground.ui import theme
 from playground.ui.panels.compare.fair import FairPart
-from playground.ui.panels.compare.pieces import Segments
 from playground.ui.panels.compare.queue import QueuePart
 from playground.ui.panels.compare.runs import RunsPart
 from playground.ui.panels.compare.search import SearchPart
-from playground.ui.widgets import Line, column, row
+from playground.ui.widgets import Line, Segments, column, row
 from playground.ui.workspace import Workspace
 
 PARTS = {
