@@ -84,8 +84,8 @@ def _taught(model: Model, own: Part, rehearsed: Part, progress: Progress) -> Mod
     start = Model(experiment, model.encoding, model.weights, Record(planned_epochs=_TRAINING.epochs))
     run = Run(experiment, Dataset("Your drawings", model.encoding, rehearsed + repeated), start)
     while run.status == "ready":
-        progress(run.epoch / run.end_epoch)
         run.advance()
+        progress(run.epoch / run.end_epoch)
     if run.status == "diverged":
         raise InputError("Fine-tuning diverged, because this model's weights are too large.")
     # The copy keeps its original's recipe and history, and says what was done to it afterwards.

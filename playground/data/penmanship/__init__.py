@@ -13,7 +13,7 @@ from playground.data.penmanship.hand import Paths, distorted, written
 from playground.data.penmanship.scribbles import KINDS, turned
 from playground.data.penmanship.styles import SHARES
 
-SCRIBBLES = 0.07  # of the rows
+SCRIBBLES = 0.04  # of the rows
 
 _SHAPE = (28, 28, 1)
 _AT_ONCE = 32  # small batches of paths

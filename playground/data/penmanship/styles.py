@@ -32,7 +32,7 @@ _THREE_TOP = "(0.5,1.5 4,0|1,0.3 4.5,0|1.5,3 1,1.4 4.5,0|0,1.5 3,0.4 5.5,0|3,0.2
 _THREE_END = "(4.5,10 0,8.5|4,10 0,9.8|4.5,10 1,9.2 1.5,7.7|3,10|4,10 0,9.3)"
 
 # Out of 100 digits. Those whose styles differ most from MNIST's get more.
-SHARES = (8, 17, 8, 8, 12, 9, 7, 9, 8, 14)
+SHARES = (9, 22, 7, 7, 11, 8, 6, 8, 7, 15)
 
 STYLES: dict[int, list[tuple[float, str]]] = {
     0: [
