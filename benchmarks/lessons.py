@@ -76,7 +76,7 @@ CLAIMS = {
     },
     "mnist-best": {
         LESSON: lambda o: o.test >= 0.996,
-        "No augmentation": lambda o: o.train > 0.9995 and mistakes(o, "mnist-best") > 1,
+        "No augmentation": lambda o: o.train > 0.9999 and about(99.6, 0.15)(o),
     },
 }
 

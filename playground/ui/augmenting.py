@@ -4,9 +4,9 @@ from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from playground.data import Dataset
 from playground.experiment import Augmentation
@@ -17,7 +17,7 @@ from playground.ui.widgets import STRETCH, button, column, describe, label, row,
 from playground.ui.workspace import Workspace
 
 ROWS, COPIES = 2, 6
-SIDE = 42
+SIDE = 40
 
 
 def usual_amounts(dataset: Dataset) -> Augmentation:
@@ -76,6 +76,8 @@ class AugmentationSettings(QWidget):
         title = row(label("Augmentation", "strong"), STRETCH, self._shuffle, self._switch, more, gap=2)
         title.setContentsMargins(2, 4, 0, 0)
         self.setLayout(column(title, self.strip, self._form))
+        for control in (more, self._switch):
+            control.clicked.connect(lambda: QTimer.singleShot(30, self, self._come_into_view))  # once it has grown
         self.hide()
         workspace.changed.connect(self._sync)
 
@@ -92,6 +94,12 @@ class AugmentationSettings(QWidget):
             self._edit(Augmentation())
         elif self._workspace.dataset:
             self._edit(self._last or usual_amounts(self._workspace.dataset))
+
+    def _come_into_view(self) -> None:
+        """It is at the foot of the sidebar, so what it unfolds would be out of sight."""
+        for area in self.window().findChildren(QScrollArea):
+            if area.isAncestorOf(self):
+                area.ensureWidgetVisible(self, 0, 12)
 
     def _turn_page(self) -> None:
         self._page += 1

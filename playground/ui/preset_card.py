@@ -130,7 +130,7 @@ class PresetCard(QAbstractButton):
         for marks, centres in zip(columns, places, strict=True):
             for mark, centre in zip(marks, centres, strict=True):
                 colour = {"i": colours.muted, "-": colours.line}.get(mark, colours.accent)
-                paint_marker(painter, centre, colour, "s" if mark == "s" else "o", min(6, step - 1.5))
+                paint_marker(painter, centre, colour, "s" if mark == "s" else "o", min(6, 0.5 * step))
 
     def _columns(self) -> list[str]:
         """A letter for each mark: an input, a unit (o), a dropped one (-), or a filter (s)."""
