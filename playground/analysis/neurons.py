@@ -30,7 +30,7 @@ class Tier:
 
     @property
     def shown_layer(self) -> int:
-        """The one whose values stand for it: after a batch norm that follows at once, as that may hold the activation."""
+        """Whose values stand for it: those of a batch norm that follows at once, which may hold the activation."""
         return self.layer + (self.layer != INPUT and bool(self.folded) and isinstance(self.folded[0], BatchNorm))
 
 
@@ -77,17 +77,18 @@ def weight_shape(blueprint: Blueprint, layer: int) -> Shape:
     return (*kernel, placed.input_shape[-1])
 
 
-def weight_pictures(model: Model, layer: int, units: range) -> NDArray[np.float32]:
-    """Units × height × width, for a layer that reads pictures. Of several channels, the first."""
+def weight_pictures(model: Model, layer: int, units: range, channel: int = 0) -> NDArray[np.float32]:
+    """Units × height × width, for a layer that reads pictures, and for one of the channels that come in."""
     weights = model.weights[f"{layer}.weight"].reshape(*weight_shape(model.blueprint, layer), -1)
-    return np.moveaxis(weights[:, :, 0, units.start : units.stop], -1, 0)
+    return np.moveaxis(weights[:, :, channel, units.start : units.stop], -1, 0)
 
 
 def link_strengths(model: Model, layer: int, sources: range, units: range) -> NDArray[np.float32]:
     """Sources × units, from -1 to 1. The scale is fixed, so that links are seen to grow, and finer for wide layers."""
     weights = model.weights[f"{layer}.weight"]
     large = 2 * min(1, (8 / len(weights)) ** 0.75)
-    return np.tanh(np.nan_to_num(weights[sources.start : sources.stop, units.start : units.stop]) / large)
+    strengths: NDArray[np.float32] = np.tanh(np.nan_to_num(weights[np.ix_(sources, units)]) / large)
+    return strengths
 
 
 def responses(model: Model, inputs: np.ndarray, shown: dict[Tier, range]) -> dict[Tier, NDArray[np.float32]]:

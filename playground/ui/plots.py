@@ -21,6 +21,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
+from playground.analysis.inside.names import class_name
 from playground.data import Encoding
 from playground.ui import saving, theme
 from playground.ui.card import Card
@@ -45,8 +46,7 @@ def percent(share: float) -> str:
 
 
 def class_names(encoding: Encoding) -> list[str]:
-    """A bare number says little, so it gets the target's name."""
-    return [f"{encoding.target_name[:20]} {name}" if name.isdigit() else name[:40] for name in encoding.classes]
+    return [class_name(encoding, index) for index in range(len(encoding.classes))]
 
 
 def class_keys(encoding: Encoding) -> list[Key]:
@@ -97,7 +97,9 @@ class Ruler(pg.AxisItem):  # type: ignore[misc]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         values = [abs(value) for value in values] if self.counting else values
-        return [f"{10**value if self.logarithmic else value + 0:,.7g}{self.suffix}" for value in values]
+        numbers = [10**value if self.logarithmic else value + 0 for value in values]
+        roomy = self.orientation == "bottom"
+        return [f"{n:{',.7g' if roomy or abs(n) < 1e5 else '.3g'}}{self.suffix}".replace("e+0", "e") for n in numbers]
 
 
 def _round_numbers(low: float, high: float, most: float) -> NDArray[np.float64]:

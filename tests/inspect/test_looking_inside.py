@@ -7,9 +7,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from playground.analysis.inside.filters import pictured_layers, weight_pictures
+from playground.analysis.inside.filters import pictured_layers
 from playground.analysis.inside.projection import principal_components, project_layers
 from playground.analysis.inside.statistics import POINTS, Distribution, Surveyor
+from playground.analysis.neurons import weight_pictures
 from playground.data import load_dataset
 from playground.files.by_hand import page_for
 from playground.files.presets import bundled_presets, read_preset
@@ -118,8 +119,8 @@ def test_a_projection_faces_the_way_that_it_did():
 def test_weights_are_pictured_over_the_pixels_that_they_multiply():
     run = start(read_preset("mnist-softmax"))
     model, digit = run.model(), run.dataset.train.inputs[:1]
-    pictures = weight_pictures(model, 0)
-    sums = (pictures * digit.reshape(28, 28, 1) / 255).sum(axis=(1, 2, 3)) + model.weights["0.bias"]
+    pictures = weight_pictures(model, 0, range(10))
+    sums = (pictures * digit.reshape(28, 28) / 255).sum(axis=(1, 2)) + model.weights["0.bias"]
     assert sums == pytest.approx(model.trace(digit).layers[0].sums[0], abs=1e-4)
     assert pictured_layers(start(read_preset("mnist-cnn")).blueprint) == [0, 2, 4]
     assert pictured_layers(start(read_preset("iris")).blueprint) == []

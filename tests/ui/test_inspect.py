@@ -125,12 +125,13 @@ def test_pointing_at_an_output_pixel_shows_its_patch_and_kernel(open_window):
     "experiment",
     [
         read_preset("line"),
+        read_preset("features").with_training(epochs=2),
         read_preset("mpg").with_training(epochs=2),
         read_preset("line").with_training(learning_rate=1000),
         Experiment.parse({"data": {"source": "penguins"}, "training": {"loss": "hinge", "epochs": 2}}),
         Experiment.parse({"data": {"source": "mnist"}, "layers": EVERY_LAYER}),
     ],
-    ids=["one input", "regression", "diverged", "categories", "every layer"],
+    ids=["one input", "made features", "regression", "diverged", "categories", "every layer"],
 )
 def test_every_page_suits_every_network(open_window, experiment):
     user = open_window(Document(experiment))
@@ -164,6 +165,16 @@ def test_open_pages_follow_an_edit_and_say_what_is_wrong(open_window):
     user.wait(view.sheet.isVisible)
 
 
+def test_it_shows_an_earlier_moment_of_the_timeline(open_window):
+    user = open_window("iris")
+    user.train()
+    view, past = inspect(user, "Layer health", LayersView), user.snapshot.rewound(5)
+    user.workspace.look_back(past)
+    user.wait(lambda: view.table.course.epochs[-1] == past.epoch)
+    assert view.table.states[0][1].weights.high == abs(past.model.weights["0.weight"]).max()
+    assert inspect(user, "Step by step", ExampleView).example.model is past.model
+
+
 def test_a_dot_is_picked_out_on_hover(open_window):
     user = open_window("xor")
     scatters = inspect(user, "Hidden spaces", SpacesView).scatters
@@ -177,7 +188,7 @@ def test_a_layer_is_chosen_and_its_histograms_saved(open_window, tmp_path):
     user.train()
     view = inspect(user, "Layer health", LayersView)
     QTest.mouseClick(view.table.viewport(), LEFT, pos=view.table.cell(1, 0).center().toPoint())
-    assert view.spread.title.text() == "Layer 2 over time"
+    assert view.spread.title.text() == "Layer 2"
     assert view.spread.lines[0.5].getData()[1][-1] == pytest.approx(np.median(user.snapshot.model.weights["1.weight"]))
     assert re.match(r"[\d.]+% lie from", view.table.explain(view.table.cell(1, 1).center()))
     user.choose("Save layers", "Save the numbers")

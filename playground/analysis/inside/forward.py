@@ -25,15 +25,12 @@ def read_input(example: Example, place: Place) -> Working:
         table = Table("Pixel", name, [Column("", "Brightness", pixels), Column("→", "Input x", x)], False, x, at)
         lines = [line(name(at), "x", "{brightness} ÷ 255", {"brightness": pixels[at]}, x[at])]
         return Working("the pixels", "To a network, a picture is a list of numbers from 0 to 1.", lines, table)
-    if encoding.terms:
-        table = Table("Feature", name, [Column("", "Input x", x)], marked=at)
-        lines = [line(name(at), "x", "{value}", {"value": x[at]}, x[at])]
-        return Working("the features", "These are worked out from the row's numbers, after any scaling.", lines, table)
     scalings = [f.scaling if isinstance(f, Number) else Scaling() for f in encoding.features for _ in range(f.width)]
-    if all(scaling == Scaling() for scaling in scalings):
+    if encoding.terms or all(scaling == Scaling() for scaling in scalings):
         table = Table("Feature", name, [Column("", "Input x", x)], marked=at)
         lines = [line(name(at), "x", "{value}", {"value": x[at]}, x[at])]
-        return Working("the features", "These numbers go into the network just as they are in the data.", lines, table)
+        source = "worked out from the row's numbers, after any scaling" if encoding.terms else "just as in the data"
+        return Working("the features", f"The network's inputs are {source}.", lines, table)
     centres, spreads = np.array([(scaling.centre, scaling.spread) for scaling in scalings]).T
     raw = np.array([*map(raw_values, x, scalings)])
     columns = [Column("", "Value", raw), Column("−", "Centre", centres), Column("÷", "Spread", spreads)]

@@ -41,8 +41,6 @@ class CourseCard(Card):
         self.plot = Plot(self.heading, self._explain)
         self.kinds = Segments(kinds, self.restyle)
         self.lay_out(self.plot, self.kinds)
-        self.note.hide()
-        self.title.setMinimumWidth(1)
 
     def draw(self, course: Course) -> str:
         """Returns why there is nothing to draw, if so."""
@@ -86,7 +84,8 @@ class SpreadCard(CourseCard):
         return np.array([spread.quantiles[1:-1] for spread in spreads if spread])
 
     def draw(self, course: Course) -> str:
-        self.title.setText(f"{layer_name(course.blueprint, self.layer)} over time")
+        self.title.setText(layer_name(course.blueprint, self.layer))
+        self.note.setText("over time")
         if not len(quantiles := self._quantiles(course)):
             return "This layer has no weights. Look at its activations."
         for (share, line), values in zip(self.lines.items(), quantiles.T, strict=True):
@@ -94,7 +93,7 @@ class SpreadCard(CourseCard):
             line.setData(np.array(course.epochs), values, pen=look, name=f"{share:.0%} lie below")
         for share, band in self._bands.items():
             band.setBrush(colour("accent", BANDS[share]))
-        self.frame(course, "Middle 50% and 90%", quantiles)
+        self.frame(course, "Middle 50%, 90%", quantiles)
         return ""
 
     def describe(self, course: Course, point: int) -> list[str]:

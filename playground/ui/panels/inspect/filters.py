@@ -8,9 +8,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter
 
-from playground.analysis.inside.filters import pictured_layers, weight_pictures
+from playground.analysis.inside.filters import pictured_layers
 from playground.analysis.inside.names import layer_name, output_names
 from playground.analysis.inside.working import figure
+from playground.analysis.neurons import weight_pictures
 from playground.experiment import Conv
 from playground.model import Model
 from playground.ui import theme
@@ -37,7 +38,7 @@ class Tiles:
 
 
 def _tiles(model: Model, layer: int, channel: int) -> Tiles:
-    weights = weight_pictures(model, layer)[:MOST_TILES, ..., channel]
+    weights = weight_pictures(model, layer, range(MOST_TILES), channel)
     reach = float(np.quantile(np.abs(weights[:: 1 + weights.size // 50_000]), 0.995))
     last = layer == len(model.blueprint.layers) - 1
     names = output_names(model.encoding, model.blueprint.outputs) if last else map(str, range(1, len(weights) + 1))

@@ -62,7 +62,9 @@ class LayerTable(Sketch):
     def draw(self, painter: QPainter) -> None:
         for place, heading in enumerate(COLUMNS):
             box = self.cell(0, place)
-            write(painter, QRectF(box.x() - 14, 0, box.width() + 28, HEAD), heading, CENTRE, "muted", 12, theme.BOLD)
+            write(
+                painter, QRectF(box.x() - 14, 0, box.width() + 28, HEAD), heading, CENTRE, "muted", 12, theme.BOLD, True
+            )
         painter.setClipRect(self.area.adjusted(0, HEAD, 0, 0))
         for line, (layer, state) in enumerate(self.states):
             band = QRectF(0, HEAD + line * self.pitch - self.scrolled, self.area.width() - 2, self.pitch)
@@ -84,7 +86,7 @@ class LayerTable(Sketch):
             13,
             theme.BOLD,
         )
-        write(painter, name.translated(0, 16), about_layer(blueprint, layer), LEFT, "muted", 11)
+        write(painter, name.translated(0, 16), about_layer(blueprint, layer), LEFT, "muted", 11, shrink=True)
         for place, spread in enumerate(_spreads(state), 1):
             if spread:
                 _draw_histogram(painter, self.cell(line, place), spread)

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QSizePolicy, QToolTip
 
+from playground.analysis.boundary import tint
 from playground.ui import theme
 from playground.ui.widgets import tooltip
 
@@ -135,9 +136,6 @@ def outline(painter: QPainter, box: QRectF, shade: str, width: float = 2, radius
 
 def shades(values: np.ndarray, largest: float) -> np.ndarray:
     """Bytes of red, green and blue for each number: one colour above zero, and another below."""
-    stops = np.array([list(bytes.fromhex(getattr(theme.colours(), n)[1:])) for n in ("negative", "field", "positive")])
-    scale = np.column_stack([np.interp(np.linspace(0, 2, 255), range(3), channel) for channel in stops.T])
+    colours = theme.colours()
     with np.errstate(all="ignore"):
-        places = np.nan_to_num(values / (largest or 1)).clip(-1, 1) * 127 + 127.5
-    picture: np.ndarray = scale.round().astype(np.uint8).take(places.astype(np.uint8), axis=0)
-    return picture
+        return tint(values / (largest or 1), *map(theme.rgb, (colours.negative, colours.field, colours.positive)))

@@ -25,6 +25,7 @@ from playground.ui.saving import Sheet
 from playground.ui.widgets import Item, column, label, row, show_text
 
 ROW, ROOMY, SIGN = 22, 32, 20
+NAMES = 96  # the least width for the names of the rows
 CELL = 50  # the least width that a number in a grid needs
 
 
@@ -70,31 +71,34 @@ class Terms(Sketch):
         whole = self.area.width() - 8
         pitch = self.pitch
         pixels = 12 if len(table.columns) > 3 else 13 if pitch < ROOMY else 15
-        width = min(130, (whole - 110) / len(table.columns))
-        widths = [max(width, 7 * len(column.heading) + SIGN) for column in table.columns]
+        signs = [SIGN * bool(column.sign) for column in table.columns]
+        width = min(110, (whole - NAMES - sum(signs)) / len(signs))
+        widths = [
+            max(width, 6.5 * len(each.heading) + 4) + sign for each, sign in zip(table.columns, signs, strict=True)
+        ]
         lefts = whole - np.cumsum(widths[::-1])[::-1]
         body = min(len(self._rows) * pitch, self.area.height() - 2 * pitch - 6)
 
-        def draw_row(y: float, name: str, cells: list[str], shade: str, weight: int, signs: bool) -> None:
+        def draw_row(y: float, name: str, cells: list[str], shade: str, weight: int, figures: bool) -> None:
             write(
                 painter,
                 QRectF(8, y, lefts[0] - 4, pitch),
                 name,
                 LEFT,
                 "muted",
-                max(12, pixels - 1) if signs else 12,
+                max(12, pixels - 1) if figures else 12,
                 weight,
             )
             for cell, left, room, each in zip(cells, lefts, widths, table.columns, strict=True):
-                indent = SIGN + 6 if each.sign else 4
-                write(painter, QRectF(left + 8, y, SIGN, pitch), each.sign * signs, CENTRE, "muted", pixels)
+                indent = 4 + SIGN * bool(each.sign)
+                write(painter, QRectF(left + 5, y, SIGN, pitch), each.sign * figures, CENTRE, "muted", pixels)
                 write(
                     painter,
                     QRectF(left + indent, y, room - indent, pitch),
                     cell,
                     RIGHT,
                     shade,
-                    pixels if signs else 12,
+                    pixels if figures else 12,
                     weight,
                     True,
                 )
