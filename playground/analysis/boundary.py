@@ -23,7 +23,8 @@ def shade(
 def tint(shares: NDArray[np.floating], below: Floats, zero: Floats, above: Floats) -> NDArray[np.uint8]:
     """A colour for each number, on a scale from -1 through 0 to 1."""
     scale = np.concatenate([np.linspace(below, zero, 128)[:-1], np.linspace(zero, above, 128)]).astype(np.uint8)
-    return scale.take((np.nan_to_num(shares).clip(-1, 1) * 127 + 127.5).astype(np.intp), axis=0)
+    picture: NDArray[np.uint8] = scale.take((np.nan_to_num(shares).clip(-1, 1) * 127 + 127.5).astype(np.intp), axis=0)
+    return picture
 
 
 def contours(heights: NDArray[np.floating], levels: Floats, xs: Floats, ys: Floats) -> Floats:

@@ -36,7 +36,8 @@ def quadrants(labels: Indices, classes: int, along: Floats, across: Floats) -> F
     start = (labels + classes * opposite) / (2 * classes)
     direction = _polar(np.ones(len(labels)), start + share / (2 * classes))
     inside = direction / np.abs(direction).max(axis=1, keepdims=True) * (REACH - 0.5) * np.sqrt(across)[:, None]
-    return inside + _polar(np.full(len(labels), 0.25 * classes), start + 1 / (4 * classes))  # to part the slices
+    parted: Floats = inside + _polar(np.full(len(labels), 0.25 * classes), start + 1 / (4 * classes))
+    return parted
 
 
 def blobs(labels: Indices, classes: int, along: Floats, across: Floats) -> Floats:

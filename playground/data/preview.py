@@ -105,6 +105,8 @@ def read_preview(data: Data, progress: Progress | None = None) -> Preview:
         raise InputError(f'There is no file or data set "{data.source}". The built-in sets are {", ".join(BUILT_IN)}.')
     if data.source in PLANES:
         return _plane_preview(title, data)
+    if data.painted or data.erased:
+        raise InputError(f"Only the generated sets can have painted or erased points, and {title} is not one.")
     if is_picture(path) and not path.is_dir():
         raise InputError(f"{path.name} is one picture. To train, open a folder that has a subfolder for each class.")
     if not is_album(path):

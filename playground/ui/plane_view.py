@@ -1,7 +1,7 @@
 """The base of the views that shade a plane by the network's answers: over two features, or two principal components."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pyqtgraph as pg
@@ -33,7 +33,8 @@ class Regions:
     answers: NDArray[np.floating]
     picture: NDArray[np.uint8]
     borders: Floats
-    row_answers: NDArray[np.floating] | None  # from all of each row's features, wherever it lies on the plane
+    rows: ShownRows | None
+    row_answers: NDArray[np.floating]  # from all of each row's features, wherever it lies on the plane
 
 
 class PlaneView(RowsView):
@@ -41,7 +42,6 @@ class PlaneView(RowsView):
         super().__init__(workspace, grid=False)
         self.plane: Slice | None = None
         self.regions: Regions | None = None
-        self.positions: list[Floats] = []  # of the rows
         self._drawn: Slice | None = None
         self._picture = self.plot.add(pg.ImageItem(axisOrder="row-major"))
         self._picture.setZValue(-1)
@@ -68,7 +68,7 @@ class PlaneView(RowsView):
     def artist(self, encoding: Encoding) -> Artist:
         raise NotImplementedError
 
-    def draw_rows(self, rows: ShownRows) -> None:
+    def draw_rows(self, rows: ShownRows, x: Floats, y: Floats) -> None:
         raise NotImplementedError
 
     def keys(self, encoding: Encoding) -> tuple[list[Key], list[Key]]:
@@ -111,7 +111,7 @@ class PlaneView(RowsView):
         lines: list[list[str | float]] = []
         if rows:
             truths = [encoding.classes[int(t)] for t in rows.targets] if encoding.classes else None
-            cells = zip(*self.positions, truths or encoding.decode_targets(rows.targets), strict=True)
+            cells = zip(*self.plane.positions(rows), truths or encoding.decode_targets(rows.targets), strict=True)
             lines += [
                 ["Validation" if held else "Training", *row] for held, row in zip(rows.held_back, cells, strict=True)
             ]
@@ -159,13 +159,16 @@ class PlaneView(RowsView):
             grid = plane.inputs(model.encoding, places)
             answers = np.nan_to_num(model.answers(np.concatenate([grid, rows.inputs]) if rows else grid))
             over = answers[: len(grid)].reshape(places, places, *answers.shape[1:])
-            return Regions(over, *artist(over, *plane.ticks(places)), answers[len(grid) :] if rows else None)
+            return Regions(over, *artist(over, *plane.ticks(places)), rows, answers[len(grid) :])
 
         def show(regions: Regions) -> None:
-            if rows is self.rows and plane is self.plane:
+            if self._lies_on(plane):
                 self.show_regions(regions)
 
         self.compute(survey, show)
+
+    def _lies_on(self, plane: Slice) -> bool:
+        return bool(self.plane and (self.plane.limits, self.plane.axes) == (plane.limits, plane.axes))
 
     def _resized(self) -> None:
         if self.outlook and self.outlook.is_generated:
@@ -174,8 +177,7 @@ class PlaneView(RowsView):
         self.invalidate()
 
     def _frame(self, plane: Slice) -> None:
-        same = self.plane and (self.plane.limits, self.plane.axes) == (plane.limits, plane.axes)
-        self.plane = plane
+        same, self.plane = self._lies_on(plane), plane
         blended = isinstance(plane.axes[0], Component)
         self._components.setChecked(blended)
         for choice, axis in zip(self._choices, plane.axes, strict=True):
@@ -187,10 +189,9 @@ class PlaneView(RowsView):
         self.dots.setVisible(self.rows is not None)
         self._invitation.setVisible(self.rows is not None and not self.rows.total)
         if self.rows:
-            self.positions = plane.positions(self.rows)
-            self.draw_rows(self.rows)
+            self.draw_rows(self.rows, *plane.positions(self.rows))
         # Under the brush or a slider, the last shading stays until the next is ready.
-        self.show_regions(replace(self.regions, row_answers=None) if same and self.regions else None)
+        self.show_regions(self.regions if same else None)
 
     def _choose_pair(self) -> None:
         assert self.outlook and self.plane

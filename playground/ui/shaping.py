@@ -25,7 +25,9 @@ class Slider(QSlider):
     """One drag is one step to undo."""
 
     def __init__(self, workspace: Workspace, control: Control) -> None:
-        super().__init__(Qt.Orientation.Horizontal, maximum=len(STOPS[control.name]) - 1, pageStep=1)
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setMaximum(len(STOPS[control.name]) - 1)
+        self.setPageStep(1)
         self._workspace, self._name, self._figure = workspace, control.name, label()
         self._dragged = False  # since it was pressed
         self._figure.setFont(theme.steady_font(11, theme.MEDIUM))

@@ -2,20 +2,21 @@
 
 import time
 from collections.abc import Callable
-from typing import ClassVar
 
 from playground.data import Encoding
 from playground.ui.background import Job, Result
 from playground.ui.card import Card
+from playground.ui.trainer import HEAVY_PARAMETERS
 from playground.ui.workspace import Workspace
 
 REST = 15  # while training is flat out, a view waits this many times as long as its last computation took
+LIGHT_ROWS = 20_000  # a small network with no more rows than this leaves the views a core of their own
 
 
 class View(Card):
     """A card that is refreshed only while it is showing, and skips the frames that it is too slow for."""
 
-    least_rest: ClassVar[float] = 0  # seconds between computations, while training is flat out
+    least_rest: float = 0  # seconds between computations, while training is flat out
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -41,6 +42,8 @@ class View(Card):
         def deliver(result: Result) -> None:
             if self.workspace.frame.generation == generation:
                 done(result)
+                if self.workspace.past:  # the handle may have moved on, and the next tick is a frame away
+                    self._catch_up()
 
         self._job, self._job_began = self.workspace.analyst.submit(self, work, deliver), time.perf_counter()
 
@@ -56,6 +59,10 @@ class View(Card):
     def restyle(self) -> None:
         self.invalidate()
 
+    def _is_light(self) -> bool:
+        plan = self.workspace.blueprint
+        return bool(plan and plan.parameters <= HEAVY_PARAMETERS and plan.task.training_rows <= LIGHT_ROWS)
+
     def _catch_up(self) -> None:
         workspace = self.workspace
         if self._generation != workspace.frame.generation:
@@ -64,7 +71,7 @@ class View(Card):
         if self._seen == workspace.revision or not self.isVisible() or self.window().isMinimized():
             return
         if self._job and workspace.engine_progress is None:
-            rest = max(self.least_rest, REST * self._job.seconds)
+            rest = max(self.least_rest, 0 if self._is_light() else REST * self._job.seconds)
             resting = workspace.frame.flat_out and time.perf_counter() < self._job_began + rest
             if resting or workspace.analyst.busy(self):
                 return

@@ -20,8 +20,7 @@ def lines_of(layout: Layout) -> list[np.ndarray]:
     lines = []
     for column in layout.columns:
         ends = np.empty((0, 0, 2, 2)) if column.links is None else column.links
-        lines.append(np.empty(ends.shape[:2], object))
-        lines[-1].flat = [QLineF(*each) for each in ends.reshape(-1, 4).tolist()]
+        lines.append(np.array([QLineF(*each) for each in ends.reshape(-1, 4).tolist()], object).reshape(ends.shape[:2]))
     return lines
 
 

@@ -6,13 +6,14 @@ import pyqtgraph as pg
 from playground.analysis.boundary import borders, shade
 from playground.analysis.shown_rows import ShownRows
 from playground.data import Encoding
+from playground.data.column import Floats
 from playground.ui import theme
 from playground.ui.plane_view import Artist, PlaneView, Regions
 from playground.ui.plots import Key, class_keys, class_names, pen
 from playground.ui.widgets import toggle
 from playground.ui.workspace import Workspace
 
-MOST_RINGS = 400
+MOST_RINGS = 1000
 
 
 class BoundaryView(PlaneView):
@@ -24,7 +25,7 @@ class BoundaryView(PlaneView):
         hard.setAccessibleName("Hard boundary")
         super().__init__(workspace, hard)
         self._hard = hard
-        self.wrong = np.empty(0, np.intp)  # among the rows
+        self.wrong = np.empty((0, 2))  # where those rows are
         self._rings = self.plot.add(pg.ScatterPlotItem(antialias=True, brush=None))
         self._rings.setZValue(2)
 
@@ -42,24 +43,23 @@ class BoundaryView(PlaneView):
         background, hard = theme.rgb(theme.colours().card), self._hard.isChecked()
         return lambda chances, xs, ys: (shade(chances, colours, background, hard), borders(chances, xs, ys))
 
-    def draw_rows(self, rows: ShownRows) -> None:
-        x, y = self.positions
+    def draw_rows(self, rows: ShownRows, x: Floats, y: Floats) -> None:
         self.dots.display(x, y, rows.held_back, rows.targets, size=self.dot_size())
 
     def keys(self, encoding: Encoding) -> tuple[list[Key], list[Key]]:
-        judged = self.regions and self.regions.row_answers is not None
+        judged = self.regions and self.regions.rows
         wrong = [(f"{len(self.wrong):,} wrong", theme.colours().danger, "hollow")] if judged else []
         classes = class_keys(encoding) if self.brush.isHidden() else []  # the brushes are a key themselves
         return classes, self.held_back_keys("muted") + wrong
 
     def show_regions(self, regions: Regions | None) -> None:
-        wrong = np.empty(0, np.intp)
-        if regions and regions.row_answers is not None and self.rows:
-            wrong = np.flatnonzero(regions.row_answers.argmax(axis=1) != self.rows.targets)
-        self.wrong, snapshot = wrong, self.workspace.snapshot
+        snapshot = self.workspace.snapshot
+        self.wrong = np.empty((0, 2))
+        if regions and regions.rows and self.plane:
+            mistaken = regions.row_answers.argmax(axis=1) != regions.rows.targets
+            self.wrong = np.column_stack(self.plane.positions(regions.rows))[mistaken]
         # Before the first step every answer is a guess, and rings on half of them would hide the data.
-        ringed = wrong[:MOST_RINGS] if snapshot and snapshot.step else wrong[:0]
-        x, y = (values[ringed] for values in self.positions) if len(ringed) else ([], [])
+        x, y = self.wrong[: MOST_RINGS if snapshot and snapshot.step else 0].T
         self._rings.setData(x=x, y=y, size=self.dots.size * 1.3 + 3)
         super().show_regions(regions)
 

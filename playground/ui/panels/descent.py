@@ -129,4 +129,5 @@ class DescentView(View):
         if bias is None:
             return f"Weight {number(weights[across])}\nCost {number(self.curve.getData()[1][across])}"
         up = np.abs(biases - bias).argmin()
-        return f"Weight {number(weights[across])}, bias {number(biases[up])}\nCost {number(self.landscape.costs[up, across])}"
+        cost = self.landscape.costs[up, across]
+        return f"Weight {number(weights[across])}, bias {number(biases[up])}\nCost {number(cost)}"

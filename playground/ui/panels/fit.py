@@ -48,6 +48,7 @@ class FitView(RowsView):
         self._choice.clear()
         self._choice.addItems([f"Along {axis.name}" if axis else "Predicted against actual" for axis in self._axes])
         self._choice.setCurrentIndex(len(self._axes) - 1 if len(encoding.features) == 1 else 0)
+        self.dots.setOpacity(0.6 if self.rows and len(self.rows.targets) > 200 else 1)  # so that the line stands out
         self._choice.setHidden(bool(self.outlook and self.outlook.is_generated))  # the brush needs the curve
 
     def draw(self, encoding: Encoding) -> None:
@@ -57,7 +58,7 @@ class FitView(RowsView):
             self._draw_curve(encoding, axis)
         elif self.rows:
             self._draw_against_actual(encoding, self.rows)
-        if self._mean is None:
+        if self._mean is None or not self.brush.isHidden():  # a plane is kept clear for painting
             self.baseline.hide()
         else:
             self.baseline.display(self._mean, "Always the mean")

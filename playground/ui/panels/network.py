@@ -40,11 +40,6 @@ class NetworkView(View):
         self._shuffle.hide()
         self.lay_out(self.diagram, (self._legend, 1), self._shuffle)
 
-    @property
-    def least_rest(self) -> float:  # type: ignore[override]
-        """Filters change slowly, and training on pictures needs every core."""
-        return 0.5 if self._layout and self._layout.encoding.is_image else 0
-
     def restyle(self) -> None:
         self._legend.display(
             [("Positive", theme.colours().positive, "line"), ("Negative", theme.colours().negative, "line")]
@@ -76,6 +71,7 @@ class NetworkView(View):
         self.hint("")
         model, layout, subject = snapshot.model, self._layout, self._subject(outlook)
         self._shuffle.setVisible(not isinstance(subject, Slice) and workspace.dataset is not None)
+        self.least_rest = 0.5 if outlook.encoding.is_image else 0  # filters change slowly, and training needs the cores
         diagram.editable = workspace.dataset is not None
         wanted = model.blueprint.layers, outlook.encoding, diagram.size(), diagram.firsts
         if not layout or (layout.blueprint.layers, layout.encoding, layout.size, self._firsts) != wanted:

@@ -37,7 +37,7 @@ class SurfaceView(PlaneView):
 
         return draw
 
-    def draw_rows(self, rows: ShownRows) -> None:
+    def draw_rows(self, rows: ShownRows, x: Floats, y: Floats) -> None:
         assert self.outlook
         encoding, colours = self.outlook.encoding, theme.colours()
         middle, reach = self._span(encoding)
@@ -46,7 +46,7 @@ class SurfaceView(PlaneView):
             [pg.mkBrush(*shade) for shade in tint(np.linspace(-1, 1, 2 * SHADES + 1), *_scale()).tolist()]
         )
         edges = np.array([pen(colours.muted, 0.7), pen(colours.ink, 1.3)], object)[rows.held_back.astype(int)]
-        fills, (x, y) = brushes[(SHADES * (shares + 1)).round().astype(int)], self.positions
+        fills = brushes[(SHADES * (shares + 1)).round().astype(int)]
         self.dots.setData(x=x, y=y, size=self.dot_size() or 10, brush=fills, pen=edges, antialias=True)
 
     def keys(self, encoding: Encoding) -> tuple[list[Key], list[Key]]:
