@@ -1,14 +1,16 @@
 """Training and loading from Python. The command line is a thin layer over these."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from playground.analysis.diagnosis import diagnose
 from playground.data import load_dataset, starter_experiment, with_absolute_source
+from playground.data.dataset import Note
+from playground.data.fingerprint import change_since, has_moved
 from playground.errors import InputError, naming
 from playground.experiment import Data, Experiment, Training
-from playground.files.opening import kind_of
-from playground.files.presets import read_preset
+from playground.files.opening import kind_of, read_saved
 from playground.model import Model
 from playground.run import Run
 
@@ -38,14 +40,31 @@ def start(preset: Source, data: str | Path | None = None, target: str | int | No
         experiment = _with_data(preset, data, target).with_training(**training)
         return Run(experiment, load_dataset(experiment.data))
     Training.parse(training)  # a fault in these is not the file's
-    if (kind := kind_of(preset)) != "data":
-        opened = load(preset) if kind == "model" else read_preset(preset)
-        with naming(preset):
-            return start(opened, data, target, **training)
+    if kind_of(preset) != "data":
+        return _start_saved(preset, data, target, training)
     with naming(data or preset):
         table = _with_data(Experiment(data=Data(source=str(preset))), data or preset, target).data
         dataset = load_dataset(table)
         return Run(starter_experiment(table, dataset).with_training(**training), dataset)
+
+
+def _start_saved(
+    file: str | Path, source: str | Path | None, target: str | int | None, training: dict[str, Any]
+) -> Run:
+    experiment, model, fingerprint = read_saved(file)
+    # Other data for a preset is meant to differ, but a model's is meant to be its own table in a new place.
+    data = _with_data(experiment, source, None).data
+    change = change_since(fingerprint, data, Path(file).name) if model or source is None else ""
+    try:
+        with naming(file):
+            run = start(model or experiment, source, target, **training)
+    except InputError as error:
+        moved = "If the data has moved, say where it is with --data." if source is None and has_moved(data) else ""
+        advice = moved or ("" if "has changed" in str(error) else change)
+        raise InputError(f"{error} {advice}") if advice else error from None
+    if change:
+        run.dataset = replace(run.dataset, notes=(Note("changed", change, warning=True), *run.dataset.notes))
+    return run
 
 
 def _with_data(experiment: Experiment, source: str | Path | None, target: str | int | None) -> Experiment:
@@ -61,4 +80,4 @@ def _resume(model: Model, source: str | Path | None, target: str | int | None, t
             "A model carries on with its own target, seed, loss and optimiser. Train a preset to change them."
         )
     experiment = _with_data(experiment, source, None)
-    return Run(experiment, load_dataset(experiment.data), model)
+    return Run(experiment, load_dataset(experiment.data), model.open_ended() if "epochs" in training else model)

@@ -9,6 +9,13 @@ class InputError(ValueError):
     """Bad input. The message names the cause, and is shown as it is, without a traceback."""
 
 
+def in_words(error: BaseException) -> str:
+    """For any error, a sentence to show the user."""
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for this network and data."
+    return str(error) if isinstance(error, InputError) else f"Something went wrong ({type(error).__name__}: {error})."
+
+
 @contextmanager
 def naming(file: str | Path) -> Iterator[None]:
     """Puts the file's name before the message of an InputError that does not hold it yet."""

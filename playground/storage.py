@@ -1,7 +1,15 @@
 """Where bundled files live, and how the user's files are read and written."""
 
+import errno
 import os
+import platform
+import shutil
+import sys
+import time
 import uuid
+import zlib
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from playground.errors import InputError
@@ -13,6 +21,9 @@ ASSETS = _HOME / "assets"
 PRESETS = _HOME / "presets"
 
 FORMAT = 1  # of preset and model files
+
+_MACHINE = f"{zlib.crc32(os.fsencode(platform.node())):08x}"  # a folder may be shared with others
+_DRAFT_SECONDS = 3600  # no save takes this long
 
 
 def check_format(number: object) -> None:
@@ -33,16 +44,54 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Replace the file whole, or leave it as it was."""
-    target = path.resolve()
-    draft = target.parent / f".{uuid.uuid4().hex}.draft"
+    write_together({path: content})
+
+
+def write_together(contents: Mapping[Path, bytes]) -> None:
+    """For files that belong together: none is replaced until all have been written out."""
+    drafts: dict[Path, Path] = {}
     try:
-        try:
-            with draft.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        for path, content in contents.items():
+            folder = path.resolve().parent
+            _sweep(folder)
+            drafts[path] = folder / f".playground-{_MACHINE}-{os.getpid()}-{uuid.uuid4().hex}.draft"
+            _write_draft(drafts[path], content, path)
+        for path, draft in drafts.items():
+            draft.replace(path.resolve())
     except OSError as error:
         raise InputError(f"Could not save {path}: {error.strerror}.") from error
+    finally:
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()
+
+
+def _write_draft(draft: Path, content: bytes, replaced: Path) -> None:
+    if replaced.exists() and not os.access(replaced, os.W_OK):  # renaming over it would ignore that
+        raise PermissionError(errno.EACCES, "it is read-only")
+    with draft.open("wb") as file:
+        with suppress(OSError):  # the file may be new, or on a drive that has no permissions
+            shutil.copymode(replaced, draft)
+            if sys.platform != "win32":
+                os.chown(draft, -1, replaced.stat().st_gid)
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _sweep(folder: Path) -> None:
+    """Remove what was left by saves that were killed."""
+    for draft in folder.glob(".playground-*-*-*.draft"):
+        _, machine, process, *_ = draft.name.split("-")
+        with suppress(OSError, ValueError):
+            if time.time() - draft.stat().st_mtime > _DRAFT_SECONDS or (machine == _MACHINE and _ended(int(process))):
+                draft.unlink()
+
+
+def _ended(process: int) -> bool:
+    try:
+        if sys.platform != "win32":  # where this would not ask, but interrupt
+            os.kill(process, 0)
+    except ProcessLookupError:
+        return True
+    return False

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from playground.errors import InputError
+from playground.errors import InputError, in_words
 
 COMMANDS = {
     "presets": "list the bundled presets",
@@ -26,11 +26,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")  # a class name need not fit the terminal's encoding
     try:
         return _command(words[0], words[1:]) if words and words[0] in COMMANDS else _window(words)
-    except InputError as error:
-        print(f"playground: {error}", file=sys.stderr)
-        return BAD_INPUT
-    except MemoryError:
-        print("playground: There is not enough memory for this network and data.", file=sys.stderr)
+    except (InputError, MemoryError) as error:
+        print(f"playground: {in_words(error)}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED

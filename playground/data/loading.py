@@ -22,6 +22,7 @@ from playground.data.dataset import (
     with_terms,
 )
 from playground.data.encoding import Category, Encoding, Feature, Inputs, Number, Scaling
+from playground.data.fingerprint import fingerprint_of
 from playground.data.handwriting import is_centred_ink
 from playground.data.penmanship import generated_note, generated_rows
 from playground.data.preview import Preview, read_preview
@@ -48,7 +49,7 @@ def load_dataset(data: Data, progress: Progress | None = None) -> Dataset:
         else _prepared(preview, stage(progress, 0.8, 1))
     )
     progress(1.0)
-    dataset = with_terms(dataset, data.features)
+    dataset = replace(with_terms(dataset, data.features), fingerprint=fingerprint_of(data))
     if not dataset.train:
         raise Unpainted(dataset)
     return dataset

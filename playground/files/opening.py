@@ -5,7 +5,17 @@ from typing import Literal
 
 from playground import model
 from playground.data import BUILT_IN
+from playground.experiment import Experiment
 from playground.files import presets
+
+
+def read_saved(name: str | Path) -> tuple[Experiment, model.Model | None, str]:
+    """A preset or a model: its experiment, the model if it is one, and the fingerprint of its table."""
+    if kind_of(name) == "model":
+        opened = model.Model.load(name)
+        return opened.experiment, opened, opened.record.fingerprint
+    experiment, fingerprint = presets.read_with_fingerprint(name)
+    return experiment, None, fingerprint
 
 
 def kind_of(name: str | Path) -> Literal["preset", "model", "data"]:

@@ -7,6 +7,7 @@ import tomli_w
 
 from playground.data import BUILT_IN, with_absolute_source, with_relative_source
 from playground.data.content import decode_text
+from playground.data.fingerprint import fingerprint_of
 from playground.errors import InputError
 from playground.experiment import Experiment, Value
 from playground.storage import FORMAT, PRESETS, check_format, read_bytes, write_atomically
@@ -37,6 +38,11 @@ def bundled_presets() -> dict[str, Experiment]:
 
 def read_preset(preset: str | Path) -> Experiment:
     """Read a bundled preset by name, or a file. The result holds an absolute path to its data."""
+    return read_with_fingerprint(preset)[0]
+
+
+def read_with_fingerprint(preset: str | Path) -> tuple[Experiment, str]:
+    """With the fingerprint of its table, if it has one. That describes the saving, and is no part of the experiment."""
     path = PRESETS / f"{preset}{SUFFIX}" if preset in COURSE else Path(preset)
     if not path.exists() and not path.suffix:
         raise InputError(f'There is no preset or file "{preset}". The bundled presets are {", ".join(COURSE)}.')
@@ -44,13 +50,14 @@ def read_preset(preset: str | Path) -> Experiment:
     try:
         fields = tomllib.loads(decode_text(content))
         check_format(fields.pop("format", None))
+        fingerprint = data.pop("fingerprint", "") if isinstance(data := fields.get("data"), dict) else ""
         experiment = Experiment.parse(fields)
         _check_tried_sources(experiment)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path.name} is not valid TOML: {error}.") from None
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None
-    return with_absolute_source(experiment, path.parent)
+    return with_absolute_source(experiment, path.parent), str(fingerprint)
 
 
 def _check_tried_sources(experiment: Experiment) -> None:
@@ -61,6 +68,7 @@ def _check_tried_sources(experiment: Experiment) -> None:
 
 
 def write_preset(experiment: Experiment, path: Path) -> None:
+    fingerprint = fingerprint_of(experiment.data)
     experiment = with_relative_source(experiment, path.parent)
     fields = experiment.model_dump(mode="json", by_alias=True, exclude_defaults=True)
     # What decides the result is spelled out even at its default, so that the file reads as a whole recipe.
@@ -69,6 +77,8 @@ def write_preset(experiment: Experiment, path: Path) -> None:
         for layer, rest in zip(experiment.layers, fields.get("layers", []), strict=True)
     ]
     fields["training"] = _everyday(experiment.training) | fields.get("training", {})
+    if fingerprint:
+        fields["data"]["fingerprint"] = fingerprint
     write_atomically(path, tomli_w.dumps({"format": FORMAT, **fields}).encode())
 
 

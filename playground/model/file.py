@@ -28,6 +28,9 @@ class _Progress(Value):
     train_seconds: NonNegativeFloat
     best: tuple[int, float] | None = None  # epoch and cost
     changes: tuple[Change, ...] = ()
+    end_epoch: Annotated[int, Field(ge=0, le=MAX_EPOCHS)] | None = None
+    stopped_early: bool = False
+    fingerprint: str = ""
 
 
 def blueprint_for(experiment: Experiment, encoding: Encoding) -> Blueprint:
@@ -35,7 +38,7 @@ def blueprint_for(experiment: Experiment, encoding: Encoding) -> Blueprint:
 
 
 def write(path: Path, experiment: Experiment, encoding: Encoding, weights: Arrays, record: Record) -> None:
-    if not _finite(weights):
+    if not finite(weights):
         raise InputError(f"{path.name} was not saved, because training has diverged and the weights are not numbers.")
     best, curves = record.best, vars(record.history)
     groups = {
@@ -89,7 +92,7 @@ def _contents(file: Any, folder: Path) -> tuple[Experiment, Encoding, Arrays, Re
         return None if points is None else Curve(points.astype(np.float64))
 
     weights = group("weights")
-    if not _finite(weights):
+    if not finite(weights):
         raise InputError("some of its weights are not numbers.")
     groups = {name.partition(".")[0] for name in names}
     record = Record(
@@ -102,5 +105,5 @@ def _contents(file: Any, folder: Path) -> tuple[Experiment, Encoding, Arrays, Re
     return experiment, encoding, weights, record
 
 
-def _finite(arrays: Arrays) -> bool:
+def finite(arrays: Arrays) -> bool:
     return all(np.isfinite(array).all() for array in arrays.values())

@@ -40,6 +40,10 @@ class Model:
         record = self.record if resumable else replace(self.record, moments=(), best=None)
         file.write(Path(path), self.experiment, self.encoding, self.weights, record)
 
+    def open_ended(self) -> "Model":
+        """Without its record of where the run ends, for when that is asked for anew."""
+        return replace(self, record=replace(self.record, end_epoch=None, stopped_early=False))
+
     def __repr__(self) -> str:
         return (
             f"<Model {self.experiment.title!r}: {self.blueprint.parameters:,} parameters, {self.record.step:,} steps>"
@@ -52,6 +56,11 @@ class Model:
     @property
     def classes(self) -> list[str]:
         return list(self.encoding.classes)
+
+    @property
+    def is_finite(self) -> bool:
+        """If not, training has diverged and it cannot be saved."""
+        return file.finite(self.weights)
 
     @property
     def history(self) -> History:

@@ -71,3 +71,6 @@ class Record:
     moments: tuple[Arrays, ...] = ()  # the optimiser's; left out where size matters
     best: Best | None = None
     changes: tuple[Change, ...] = ()
+    end_epoch: int | None = None  # where the run ends, which training on moves past the experiment's epochs
+    stopped_early: bool = False
+    fingerprint: str = ""  # of the table that it was trained on

@@ -40,6 +40,7 @@ def _unscored(moment: Snapshot, model: Model, what: str) -> Snapshot:
     lately = moment.epoch - ONE_GO * moment.end_epoch
     changes = [change for change in model.record.changes if change.setting != what or change.epoch < lately]
     changes.append(Change(epoch=moment.epoch, setting=what, before="", after=""))
-    record = replace(model.record, history=History(train, validation), best=None, changes=tuple(changes))
+    history = History(train, validation)
+    record = replace(model.record, history=history, best=None, changes=tuple(changes), stopped_early=False)
     status = "ready" if record.epoch < moment.end_epoch else "finished"
     return replace(moment, status=status, model=replace(model, record=record))  # type: ignore[arg-type]

@@ -59,8 +59,9 @@ class Run:
     @classmethod
     def resume(cls, model: Model, dataset: Dataset, epochs: int | None = None) -> "Run":
         """Carry on to a total of `epochs`. The schedule keeps its plan, and past its end holds the last rate."""
-        experiment = model.experiment if epochs is None else model.experiment.with_training(epochs=epochs)
-        return cls(experiment, dataset, model)
+        if epochs is None:
+            return cls(model.experiment, dataset, model)
+        return cls(model.experiment.with_training(epochs=epochs), dataset, model.open_ended())
 
     @classmethod
     def from_moment(cls, moment: Snapshot, dataset: Dataset) -> "Run":
@@ -77,6 +78,10 @@ class Run:
             raise InputError(f"{self.dataset.title} has changed since this model was trained on it.")
         self._planned_epochs, self.train_seconds, self._best = record.planned_epochs, record.train_seconds, record.best
         self._changes = record.changes
+        if self.experiment.training.epochs == model.experiment.training.epochs:
+            self.end_epoch = record.end_epoch or self.end_epoch
+        if record.stopped_early and self.experiment.training == model.experiment.training:
+            self._stop = "stopped early"
         self._trainer.restore(Checkpoint(record.step, record.epoch, record.row, model.weights, record.moments))
         self._trainer.apply(self.experiment, self._planned_epochs)
 
@@ -228,7 +233,8 @@ class Run:
     def _snapshot(self, weights: Arrays, optimiser: tuple[Arrays, ...], best: Best | None) -> Snapshot:
         trainer, history = self._trainer, self._recorder.history_now(self.train_seconds)
         where = trainer.step, trainer.epoch, trainer.row, self._planned_epochs, self.train_seconds
-        record = Record(*where, history, optimiser, best, self._changes)
+        ending = self.end_epoch, self._stop == "stopped early"
+        record = Record(*where, history, optimiser, best, self._changes, *ending, self.dataset.fingerprint)
         model = Model(self.experiment, self.dataset.encoding, weights, record)
         progress = self.step, self.epoch, self.end_epoch, self.status, trainer.learning_rate(), self.train_seconds
         return Snapshot(*progress, model, history.train, history.validation)

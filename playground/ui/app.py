@@ -9,7 +9,7 @@ from platformdirs import user_config_path
 
 from playground.errors import InputError
 from playground.ui import system
-from playground.ui.documents import FIRST_LESSON, Document, read_document
+from playground.ui.documents import FIRST_LESSON, Document, Moved, read_document
 
 CLOSING_SECONDS = 0.2  # how long the workers get to stop
 
@@ -19,13 +19,16 @@ def launch(target: str | None) -> int:
 
     Raises InputError, before any window opens, for a bad target or a system that cannot show one.
     """
-    document = read_document(target or FIRST_LESSON)
+    try:
+        document, moved = read_document(target or FIRST_LESSON), False
+    except Moved:
+        document, moved = read_document(FIRST_LESSON), True
     if obstacle := system.obstacle():
         raise InputError(obstacle)
-    return _show(document, target)
+    return _show(document, target, moved)
 
 
-def _show(document: Document, target: str | None) -> int:
+def _show(document: Document, target: str | None, moved: bool) -> int:
     from PySide6.QtCore import QSettings, QTimer
     from PySide6.QtWidgets import QApplication
 
@@ -34,15 +37,19 @@ def _show(document: Document, target: str | None) -> int:
 
     from pyqtgraph.util.garbage_collector import GarbageCollector
 
-    from playground.ui.window import Window
+    from playground.ui.mishaps import Mishaps
+    from playground.ui.session.restoring import open_window
 
     collector = GarbageCollector()  # left to itself, Python may free Qt's objects on a worker thread
     sys.setswitchinterval(0.0005)  # the window must not queue behind a worker for the interpreter
     settings = QSettings(
         str(user_config_path("playground", appauthor=False) / "window.ini"), QSettings.Format.IniFormat
     )
-    window = Window(document, settings)
-    if target:
+    window, scribe = open_window(document, settings, restoring=not target)
+    Mishaps(window.toast).watch()
+    if target and moved:
+        window.filing.open(str(Path(target).resolve()))  # which asks where its data is
+    elif target:
         window.filing.remember(Path(target))
 
     def interrupt() -> None:
@@ -54,7 +61,8 @@ def _show(document: Document, target: str | None) -> int:
     window.show()
     status = application.exec()
     collector.timer.stop()
-    if not window.workspace.wait_for_workers(CLOSING_SECONDS):
+    scribe.writer.worker.join(CLOSING_SECONDS)
+    if not window.workspace.wait_for_workers(CLOSING_SECONDS) or scribe.writer.worker.is_alive():
         # One is deep in the compiler or a kernel, and holds nothing worth waiting for.
         sys.stdout.flush()
         os._exit(status)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from playground.errors import InputError
+from playground.errors import InputError, in_words
 
 Result = TypeVar("Result")
 
@@ -25,7 +25,7 @@ def explaining(tell: Callable[[str], None]) -> Callable[[Exception], None]:
     """A job's `failed` that tells the user, and lets a fault of ours be reported as well."""
 
     def failed(error: Exception) -> None:
-        tell(str(error))
+        tell(in_words(error))
         if not isinstance(error, InputError):
             raise error
 
@@ -102,6 +102,8 @@ class Background(QObject):
                 result = job.work()
             except Exception as raised:
                 error = raised
+            except BaseException as raised:  # a panic in a library written in Rust is no Exception
+                error = RuntimeError(raised)
             job.seconds = time.perf_counter() - began
             with self._changed:
                 if not self.closed:

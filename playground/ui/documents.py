@@ -1,18 +1,18 @@
 """What can be opened: a preset, a model or some data. Reading may be slow, and needs no Qt."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from playground import model as models
 from playground.analysis.survey import survey
 from playground.data import BUILT_IN, Dataset, load_dataset, starter_experiment
 from playground.data.dataset import Progress, unwatched
+from playground.data.fingerprint import change_since, has_moved
 from playground.data.plane import PLANES
 from playground.data.starter import plane_experiment
 from playground.errors import InputError, naming
 from playground.experiment import Data, Experiment
-from playground.files import presets
-from playground.files.opening import kind_of
+from playground.files.opening import kind_of, read_saved
 
 FIRST_LESSON = "xor"
 
@@ -23,6 +23,7 @@ class Document:
     model: models.Model | None = None
     dataset: Dataset | None = None  # if it has been loaded on the way
     wants_starter: bool = False  # it has no network yet, as its data could not be loaded
+    notice: str = ""  # for the user to read once it is open
 
 
 class Mendable(InputError):
@@ -31,6 +32,16 @@ class Mendable(InputError):
     def __init__(self, message: str, document: Document) -> None:
         super().__init__(message)
         self.document = document
+
+
+class Moved(InputError):
+    """A preset whose data is not where it was."""
+
+    def __init__(self, target: str, data: Data) -> None:
+        super().__init__(
+            f"{Path(target).name} needs {Path(data.source).name}, which is not in {Path(data.source).parent}."
+        )
+        self.data = data
 
 
 def read_data(source: str, progress: Progress | None = None) -> Document:
@@ -42,17 +53,35 @@ def read_data(source: str, progress: Progress | None = None) -> Document:
     return Document(starter_experiment(data, dataset), dataset=dataset)
 
 
-def read_document(target: str, progress: Progress | None = None) -> Document:
-    """From a bundled name or a path. Raises InputError; a model opens even if its data is gone."""
-    if (kind := kind_of(target)) == "data":
+def read_document(target: str, progress: Progress | None = None, source: str | None = None) -> Document:
+    """From a bundled name or a path. Raises InputError; a model opens even if its data is gone.
+
+    `source` is where a preset's data has moved to.
+    """
+    if kind_of(target) == "data":
         return read_data(target, progress)
-    if kind == "model":
-        model = models.Model.load(target)
-        return Document(model.experiment, model)
-    experiment = presets.read_preset(target)
-    if experiment.data.source in BUILT_IN:
-        return Document(experiment)  # its data is sure to be there, so the window need not wait for it
-    return Document(experiment, dataset=_load(Document(experiment), target, progress))
+    experiment, model, fingerprint = read_saved(target)
+    experiment = experiment.with_data(source=source) if source else experiment
+    document = Document(experiment, model, notice=change_since(fingerprint, experiment.data, Path(target).name))
+    if model or experiment.data.source in BUILT_IN:
+        return document  # it opens whatever becomes of its data, so the window need not wait for that
+    if has_moved(experiment.data):
+        raise Moved(target, experiment.data)
+    return replace(document, dataset=_load(document, target, progress))
+
+
+def read_relocated(experiment: Experiment, model: models.Model | None, source: str, progress: Progress) -> Document:
+    """Open work, with its data from a new place."""
+    experiment = experiment.with_data(source=source)
+    dataset = load_dataset(experiment.data, progress)
+    if model is None:
+        return Document(experiment, dataset=dataset)
+    if model.encoding != dataset.encoding:
+        raise InputError(f"{Path(source).name} is not the data that this model was trained on, or has changed since.")
+    notice = change_since(model.record.fingerprint, experiment.data, "this model")
+    return Document(
+        experiment, replace(model, experiment=model.experiment.with_data(source=source)), dataset, notice=notice
+    )
 
 
 def _load(document: Document, target: str, progress: Progress | None) -> Dataset:
@@ -60,6 +89,7 @@ def _load(document: Document, target: str, progress: Progress | None) -> Dataset
         with naming(target):
             return load_dataset(document.experiment.data, progress)
     except InputError as error:
+        message = f"{error} {document.notice}".strip()
         if survey(document.experiment.data, progress or unwatched).leaves_a_choice:
-            raise Mendable(str(error), document) from None
-        raise
+            raise Mendable(message, document) from None
+        raise InputError(message) from None

@@ -13,16 +13,17 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from playground import model as models
 from playground.data import pictures
 from playground.data.built_in import path_of
+from playground.data.fingerprint import has_moved
 from playground.errors import InputError
-from playground.experiment import Experiment
+from playground.experiment import Data, Experiment
 from playground.files import presets
 from playground.files.export import Form, export
 from playground.files.export.tensorboard import write_events
 from playground.files.handout import write_with_data
 from playground.ui.background import explaining
-from playground.ui.documents import Document, Mendable, read_document
+from playground.ui.documents import Document, Mendable, Moved, read_document, read_relocated
 from playground.ui.history import RunSlot
-from playground.ui.toast import Toast
+from playground.ui.toast import Offer, Toast
 from playground.ui.workspace import Workspace
 
 MOST_RECENT = 8
@@ -44,6 +45,7 @@ Then = Callable[[], object]
 
 class Filing(QObject):
     saved = Signal()
+    abandoned = Signal(list)  # on closing: the runs that the user chose not to save or, with none, the edits
     needs_mending = Signal()  # data has been opened that cannot be loaded as it stands
 
     def __init__(self, window: QWidget, workspace: Workspace, settings: QSettings, toast: Toast) -> None:
@@ -63,6 +65,10 @@ class Filing(QObject):
     def saving(self) -> bool:
         return self._saves > 0
 
+    def count_as_saved(self, experiment: Experiment) -> None:
+        self._kept = _recipes(experiment)
+        self.saved.emit()
+
     def recent(self) -> list[str]:
         return self._listed("recent")
 
@@ -81,25 +87,64 @@ class Filing(QObject):
             newest_first = dict.fromkeys([str(path.resolve()), *self._listed(key)])
             self._settings.setValue(key, list(newest_first)[:most])
 
-    def open(self, target: str) -> None:
+    def open(self, target: str, source: str | None = None) -> None:
         """A bundled name or a path. It is read first, so that a bad file costs no question and no work."""
 
         def show(document: Document) -> None:
             self._workspace.show(document)
             if Path(target).is_absolute():
                 self.remember(Path(target))
+            self.announce(document)
 
         def show_to_mend(document: Document) -> None:
             show(document)
             self.needs_mending.emit()
 
-        def offer(error: Mendable) -> None:
-            self._toast.warn(str(error), partial(self.after_asking, partial(show_to_mend, error.document)))
+        def offer(error: Mendable | Moved) -> None:
+            if isinstance(error, Moved):
+                self._ask_where(str(error), error.data, partial(self.open, target))
+            else:
+                mend = partial(self.after_asking, partial(show_to_mend, error.document))
+                self._toast.warn(str(error), Offer("Open and fix it", "Choose how it is read, in the Data tab.", mend))
 
         def ask(document: Document) -> None:
             self.after_asking(partial(show, document))
 
-        self._workspace.read(partial(read_document, target), ask, self._toast.warn, offer)
+        self._workspace.read(partial(read_document, target, source=source), ask, self._toast.warn, offer)
+
+    def announce(self, document: Document) -> None:
+        """Say what has become of the data of a document that has just been opened."""
+        if has_moved(data := document.experiment.data):
+            path = Path(data.source)
+            self._ask_where(f"Training needs {path.name}, which is not in {path.parent}.", data, self._relocate)
+        elif document.notice:
+            self._toast.warn(document.notice)
+
+    def _ask_where(self, message: str, data: Data, found: Callable[[str], None]) -> None:
+        def choose() -> None:
+            if Path(data.source).suffix or data.source.endswith("ubyte"):
+                self._dialog(f"Find {Path(data.source).name}", [f"Data ({DATA})", ANY], found).open()
+            else:
+                self.choose_folder(found)
+
+        self._toast.warn(message, Offer("Find it…", "Show where it is now.", choose))
+
+    def _relocate(self, source: str) -> None:
+        workspace, slot = self._workspace, self._workspace.slot
+
+        def show(document: Document) -> None:
+            was_edited, kept = self.edited, set(self._kept)
+            workspace.show(document, workspace.history.current.own_layers)
+            workspace.slot.saved_seconds, slot.saved_seconds = slot.saved_seconds - slot.seconds, slot.seconds
+            if was_edited:
+                self._kept = kept
+                self.saved.emit()
+            self._toast.tell(document.notice or f"Found {Path(source).name}.")
+
+        def failed(message: str) -> None:
+            self._ask_where(message, workspace.experiment.data, self._relocate)
+
+        workspace.read(partial(read_relocated, workspace.experiment, slot.model, source), show, failed)
 
     def start_empty(self) -> None:
         def show() -> None:
@@ -219,6 +264,8 @@ class Filing(QObject):
             if answer == QMessageBox.StandardButton.Discard:
                 for run in runs:
                     run.saved_seconds = run.seconds
+                if closing:
+                    self.abandoned.emit(runs)
                 proceed()
             elif answer == QMessageBox.StandardButton.Save and not runs:
                 self.save_preset(proceed)

@@ -19,7 +19,7 @@ class RunSlot:
 
     model: Model | None = None  # as opened, or as the trainer last put it aside
     seconds: float = 0  # spent training it in this window
-    saved_seconds: float = 0  # how much of that has been saved, or given up on purpose
+    saved_seconds: float = 0  # how much of that has been saved, or given up on purpose; below 0, it came unsaved
     moment: Snapshot | None = None  # that `model` belongs to, unless it was opened
     left_behind: Curves | None = None  # of the run that this one branched from
 
@@ -57,6 +57,9 @@ class History:
         self._past += [*rescued.values(), self.current]
         self.current, self._future = entry, []
         self._trim()
+
+    def precede(self, entry: Entry) -> None:
+        self._past.insert(0, entry)
 
     def undo(self) -> None:
         self._future.append(self.current)

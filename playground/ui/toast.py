@@ -1,14 +1,24 @@
 """A message that floats over the foot of the window, and asks for no answer."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
-from playground.ui.widgets import button, label, row, set_kind, tool
+from playground.ui.widgets import button, describe, label, row, set_kind, tool
 
 SECONDS = 8
 MOST_WIDTH = 560
+MOST_CHARACTERS = 700
+
+
+class Offer(NamedTuple):
+    """A button beside a warning."""
+
+    text: str
+    help: str
+    take: Callable[[], None]
 
 
 class Toast(QFrame):
@@ -22,8 +32,7 @@ class Toast(QFrame):
         self.message.setAccessibleName("Message")
         self._undo: Callable[[], None] | None = None
         self._undo_button = button("Bring it back", "Undo the change.", self._take_back, "undo", "link")
-        help = "Open it in the Data tab, to choose how it is read."
-        self._mend_button = button("Open and fix it", help, self._take_back, kind="fix")
+        self._mend_button = button("", "", self._take_back, kind="fix")
         close = tool("Dismiss", "Hide this message.", self.hide, "close")
         self.setLayout(
             row((self.message, 1), self._undo_button, self._mend_button, close, gap=8, margins=(14, 9, 8, 9))
@@ -37,9 +46,12 @@ class Toast(QFrame):
         self._pop(text, "toast", undo)
         self._timer.start()
 
-    def warn(self, text: str, mend: Callable[[], None] | None = None) -> None:
+    def warn(self, text: str, offer: Offer | None = None) -> None:
         """It stays until it is dismissed, or the next change is made."""
-        self._pop(text, "alarm", mend)
+        if offer:
+            self._mend_button.setText(offer.text)
+            describe(self._mend_button, offer.text, offer.help)
+        self._pop(text, "alarm", offer.take if offer else None)
         self._timer.stop()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -54,7 +66,7 @@ class Toast(QFrame):
 
     def _pop(self, text: str, kind: str, undo: Callable[[], None] | None) -> None:
         set_kind(self, kind)
-        self.message.setText(text)
+        self.message.setText(text if len(text) <= MOST_CHARACTERS else f"{text[:MOST_CHARACTERS]}…")
         self._undo = undo
         self._undo_button.setVisible(undo is not None and kind == "toast")
         self._mend_button.setVisible(undo is not None and kind == "alarm")

@@ -1,17 +1,18 @@
 """The worker thread that owns the run. The window sends it orders and pulls its latest frame."""
 
 import queue
+import sys
 import threading
 import time
-import traceback
 from collections import deque
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 
 from playground.data import Dataset, Part
-from playground.errors import InputError
+from playground.errors import InputError, in_words
 from playground.experiment import Experiment
 from playground.model import Model
 from playground.run import Run, Scores, Snapshot, Status
@@ -57,9 +58,10 @@ def parts_of(dataset: Dataset) -> dict[str, Part]:
 def _snapshot_of(model: Model) -> Snapshot:
     """Of a model that cannot be trained just now."""
     record, training = model.record, model.experiment.training
-    status: Status = "ready" if record.epoch < training.epochs else "finished"
+    end = record.end_epoch or training.epochs
+    status: Status = "stopped early" if record.stopped_early else "ready" if record.epoch < end else "finished"
     epoch = float(record.history.train.epochs.max(initial=record.epoch))
-    progress = record.step, epoch, training.epochs, status, training.learning_rate, record.train_seconds
+    progress = record.step, epoch, end, status, training.learning_rate, record.train_seconds
     return Snapshot(*progress, model, record.history.train, record.history.validation)
 
 
@@ -106,7 +108,7 @@ class Trainer:
             try:
                 model = self._run.model() if self._run and slot is self._subject.slot else slot.model
                 future.set_result((model, slot.seconds))
-            except MemoryError as error:
+            except Exception as error:
                 future.set_exception(error)
 
         self._orders.put(fetch)
@@ -134,10 +136,13 @@ class Trainer:
             self._run.apply(subject.experiment)
             self._restart_pace(self._run)
         elif self._run:
-            if self._run.step:
-                moment = self._run.moment()
-                before.slot.moment, before.slot.model = moment, moment.model
-            self._run, self._scores = None, {}
+            self._put_aside(before.slot)
+
+    def _put_aside(self, slot: RunSlot) -> None:
+        run, self._run, self._scores = self._run, None, {}
+        if run and run.step:
+            moment = run.moment()
+            slot.moment, slot.model = moment, moment.model
 
     def _play(self, playing: bool) -> None:
         self._playing = self._starting = playing
@@ -164,9 +169,11 @@ class Trainer:
                 rest = None if self._closed else self._turn(ordered)
             except Exception as error:
                 if not isinstance(error, InputError):
-                    traceback.print_exc()
+                    sys.excepthook(*sys.exc_info())
+                with suppress(Exception):  # what has been learned is kept, if it can be
+                    self._put_aside(self._subject.slot)
                 self._run, self._playing, rest = None, False, None
-                self._trouble = str(error) or type(error).__name__
+                self._trouble = in_words(error)
                 self._publish()
 
     def _obey(self, patience: float | None) -> bool:

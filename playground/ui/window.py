@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QSize, Qt
+from PySide6.QtCore import QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QScrollArea, QStackedWidget, QWidget
 
@@ -12,6 +12,7 @@ from playground.files.handout import has_own_table
 from playground.ui import theme
 from playground.ui.documents import Document
 from playground.ui.filing import EXPORTS, Filing
+from playground.ui.history import Entry
 from playground.ui.panels.data_picker import DataPicker
 from playground.ui.panels.gallery import LessonGallery
 from playground.ui.panels.network_editor import NetworkEditor
@@ -28,15 +29,18 @@ ROOMY = QSize(1440, 860)
 
 
 class Window(QMainWindow):
-    def __init__(self, document: Document, settings: QSettings) -> None:
+    closing = Signal()  # for certain, while the workspace can still be asked for its run
+
+    def __init__(self, document: Document, settings: QSettings, restored: Entry | None = None) -> None:
         theme.set_up_application()
         super().__init__()
         self._settings = settings
         self._may_close = False
-        self.workspace = workspace = Workspace(document, self)
+        self.workspace = workspace = Workspace(document, self, restored)
         self.tabs = make_tabs(workspace)
         self.toast = Toast(self.tabs)
         self.filing = Filing(self, workspace, settings, self.toast)
+        self.transport = Transport(workspace)
         picker = DataPicker(workspace, self._data_menu(), self.show_data)
         body = row(self._sidebar(picker), (self.tabs, 1), gap=0)
         self._pages = QStackedWidget()
@@ -64,12 +68,13 @@ class Window(QMainWindow):
         workspace.played.connect(self._leave_gallery)
         self.toast.popped.connect(self._leave_gallery)
         workspace.keeper.failed.connect(self.toast.warn)
-        workspace.fixed.connect(lambda fix: self.toast.tell(f"{fix}. The old run was put aside.", workspace.undo))
+        workspace.fixed.connect(lambda fix: self.toast.tell(f"Done: {fix}. The old run was put aside.", workspace.undo))
         workspace.set_aside.connect(partial(self.toast.tell, "The trained network was put aside.", workspace.undo))
         self.filing.needs_mending.connect(self.show_data)
         self.filing.saved.connect(self._retitle)
         workspace.start()
         picker.draw_thumbnails()
+        self.filing.announce(document)
         self.setFocus()
 
     def show_data(self) -> None:
@@ -86,6 +91,7 @@ class Window(QMainWindow):
         event.setAccepted(self._may_close)
         if self._may_close:
             self._settings.sync()
+            self.closing.emit()
             self.workspace.close()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -161,7 +167,7 @@ class Window(QMainWindow):
         )
         left = frame(files)
         left.setFixedWidth(SIDEBAR_WIDTH)
-        header = frame(row(left, (Transport(self.workspace), 1), gap=10, margins=(0, 0, 10, 0)), "header")
+        header = frame(row(left, (self.transport, 1), gap=10, margins=(0, 0, 10, 0)), "header")
         header.setFixedHeight(54)
         return header
 

@@ -16,7 +16,7 @@ from playground.errors import InputError
 from playground.experiment import Blueprint, Data, Experiment, draw_up
 from playground.run import Snapshot
 from playground.ui.background import Background, explaining
-from playground.ui.documents import Document, Mendable
+from playground.ui.documents import Document, Mendable, Moved
 from playground.ui.history import Entry, History, RunSlot
 from playground.ui.keeper import Keeper
 from playground.ui.trainer import FRAME_SECONDS, Frame, Stride, Subject, Trainer
@@ -36,9 +36,9 @@ class Workspace(QObject):
     fixed = Signal(str)  # a finding's fix, by this name, has replaced the run
     set_aside = Signal()  # an edit has replaced a run that is worth saving
 
-    def __init__(self, document: Document, parent: QObject) -> None:
+    def __init__(self, document: Document, parent: QObject, restored: Entry | None = None) -> None:
         super().__init__(parent)
-        self.history = History(Entry(document.experiment, RunSlot(document.model)))
+        self.history = History(restored or Entry(document.experiment, RunSlot(document.model)))
         self.dataset: Dataset | None = None
         self.data_error = ""
         self.unpainted: Dataset | None = None  # a plane with nothing to train on, in the place of the data set
@@ -191,9 +191,10 @@ class Workspace(QObject):
     def look_back(self, moment: Snapshot | None) -> None:
         """Pause, and show a moment of the timeline with the settings that it had; or with None, the present."""
         before, present = self.experiment, self.present.snapshot
+        if moment and not self.past:
+            self.trainer.play(False)
         self.past, self._past_experiment = moment, None
         if moment and present and present.timeline:
-            self.trainer.play(False)
             then, last = moment.model.experiment, present.timeline[-1].model.experiment
             if then != last:  # otherwise any edits that have not been trained with yet come along
                 self._past_experiment = before.replace(layers=then.layers, training=then.training)
@@ -246,14 +247,14 @@ class Workspace(QObject):
         reader: Callable[[Progress], Document],
         done: Callable[[Document], None],
         failed: Callable[[str], None],
-        mendable: Callable[[Mendable], None] | None = None,
+        mendable: Callable[[Mendable | Moved], None] | None = None,
     ) -> None:
         """Read in the background. A failure leaves the open work as it was."""
         self.loader.cancel("document")
         self.loading_progress, self._play_next = 0, False
 
         def fail(error: Exception) -> None:
-            mendable(error) if mendable and isinstance(error, Mendable) else explaining(failed)(error)
+            mendable(error) if mendable and isinstance(error, Mendable | Moved) else explaining(failed)(error)
 
         self.loader.submit("document", lambda: reader(self._loaded_share), done, fail)
 

@@ -1,0 +1,1 @@
+"""Brings the work back after a restart or a crash."""
