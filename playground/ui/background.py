@@ -73,6 +73,11 @@ class Background(QObject):
             self._changed.notify()
         return job
 
+    @property
+    def idle(self) -> bool:
+        with self._changed:
+            return not (self._waiting or self._started)
+
     def busy(self, key: Hashable) -> bool:
         with self._changed:
             return key in self._waiting or any(job.key == key and job.wanted for job in self._started)

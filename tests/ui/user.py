@@ -12,6 +12,14 @@ THREE = [[(100, 80), (170, 50), (230, 80), (225, 130), (160, 170), (230, 200), (
 SEVEN = [[(80, 70), (170, 68), (250, 65), (210, 160), (150, 330)]]
 
 
+def send_drop(widget, paths):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+    for kind in (QDragEnterEvent, QDropEvent):
+        event = kind(QPointF(600, 300), Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
+        QApplication.sendEvent(widget, event)
+
+
 class User:
     def __init__(self, window, qtbot):
         self.window, self.workspace, self.qtbot = window, window.workspace, qtbot
@@ -99,11 +107,7 @@ class User:
         return self.find("Prediction").text()
 
     def drop(self, *paths, onto=None):
-        data = QMimeData()
-        data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
-        for kind in (QDragEnterEvent, QDropEvent):
-            event = kind(QPointF(600, 300), Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
-            QApplication.sendEvent(onto or self.window, event)
+        send_drop(onto or self.window, paths)
         self.wait(lambda: not self.workspace.loading)
 
     def dialog(self, kind=QMessageBox):
