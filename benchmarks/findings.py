@@ -12,14 +12,12 @@ import playground
 from playground.analysis.diagnosis import diagnose
 from playground.run import Run
 
-LOOKS = 20  # in each run
 
-
-def kinds_seen(run: Run, last_epoch: int | None = None) -> set[str]:
+def kinds_seen(run: Run, last_epoch: int | None = None, looks: int = 20) -> set[str]:
     """It can stop short of the end, without changing the plan that the schedule and the diagnosis go by."""
     last = min(last_epoch or run.end_epoch, run.end_epoch) * run.steps_per_epoch
     kinds: set[str] = set()
-    for step in sorted({1, 3, 10, 30, *(last * look // LOOKS for look in range(1, LOOKS + 1))}):
+    for step in sorted({1, 3, 10, 30, *(last * look // looks for look in range(1, looks + 1))}):
         while run.status == "ready" and run.step < min(step, last):
             run.advance(step)
         kinds.update(finding.kind for finding in diagnose(run.snapshot(), run.dataset))

@@ -141,8 +141,8 @@ def scrubbing(driver):
     driver.play_flat_out()
     driver.wait(lambda: driver.workspace.snapshot.status != "ready" and driver.caught_up())
     handle = next(each for each in driver.window.findChildren(Scrubber) if each.isVisible())
-    cost, start = driver.count_paints(), time.perf_counter()
-    others = {view.heading: driver.count_paints(view.heading) for view in driver.views() if hasattr(view, "plot")}
+    counters = [driver.count_paints(view.heading) for view in driver.views() if hasattr(view, "plot")]
+    start, busy = time.perf_counter(), time.thread_time()
 
     def drag():
         share = (time.perf_counter() - start) / 3
@@ -150,8 +150,8 @@ def scrubbing(driver):
         return share >= 1
 
     driver.wait(drag, every=8)
-    figures = {"moments": handle.maximum(), "frames a second": cost.paints / 3}
-    return figures | {"in the slowest plot": min(each.paints for each in others.values()) / 3}
+    frames = min(counter.paints for counter in counters)  # of the slowest plot
+    return {"frames a second": frames / 3, "the window's work for each, ms": 1e3 * (time.thread_time() - busy) / frames}
 
 
 def inspecting(driver):

@@ -11,7 +11,7 @@ from playground.ui import theme
 from playground.ui.widgets import Glyph, button, describe, label, row, set_kind
 from playground.ui.workspace import Workspace
 
-HEIGHT = 18
+HEIGHT = 16
 RADIUS = 6
 SIGN_ROOM = 400  # pixels beside the tabs, for the sign with its handle
 TICK_ROOM = 12  # pixels for each moment, below which they are not marked
@@ -19,6 +19,13 @@ TICK_ROOM = 12  # pixels for each moment, below which they are not marked
 
 def epoch_text(epoch: float) -> str:
     return f"{round(epoch, 0 if epoch >= 100 else 2):,.10g}"
+
+
+def last_epoch(workspace: Workspace) -> float:
+    """Where the axis of epochs ends. A run that diverged gets the whole width, since that often happens at once."""
+    if (present := workspace.present.snapshot) is None:
+        return max(workspace.experiment.training.epochs, 1)
+    return (present.epoch if present.status == "diverged" else max(present.end_epoch, present.epoch)) or 1
 
 
 class Scrubber(QSlider):
@@ -46,7 +53,7 @@ class Scrubber(QSlider):
         self._seen = workspace.revision
         earlier = [moment.epoch for moment in present.timeline if moment.step < present.step] if present else []
         self._epochs = np.array([*earlier, present.epoch if present else 0])
-        self._end = max(present.end_epoch if present else workspace.experiment.training.epochs, self._epochs[-1], 1)
+        self._end = last_epoch(workspace)
         self.blockSignals(True)
         self.setMaximum(len(earlier))
         self.setValue(int(np.abs(self._epochs - workspace.past.epoch).argmin()) if workspace.past else len(earlier))
@@ -113,17 +120,23 @@ class PastSign(QFrame):
         set_kind(self, "past")
         describe(self, "Looking back", "Every view shows the network as it was. Train to branch off from here.")
         self.setLayout(row(Glyph("history", "caution", 16), self._text, self._scrubber, back, margins=(9, 1, 3, 1)))
+        self._shown: object = None
         self.setParent(tabs)
         self.hide()
         workspace.ticked.connect(self._sync)
 
     def _sync(self) -> None:
         past = self._workspace.past
+        state = past, self._scrubber.isSliderDown(), self._tabs.currentIndex(), self._tabs.width()
+        if state == self._shown:
+            return
+        self._shown = state
         if showing := bool(past or self._scrubber.isSliderDown()):
             self._text.setText(f"The past: epoch {epoch_text(past.epoch)}" if past else "The present")
             room = self._tabs.width() - self._tabs.tabBar().sizeHint().width()
             self._scrubber.setVisible(self._tabs.currentIndex() > 0 and room > SIGN_ROOM)
             self.adjustSize()
             self.move(self._tabs.width() - self.width() - theme.GAP, 6)
+        if showing != self.isVisible():
+            self.setVisible(showing)
             self.raise_()
-        self.setVisible(showing)

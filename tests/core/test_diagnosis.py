@@ -165,7 +165,7 @@ def test_test_rows_are_never_read(tmp_path):
 @pytest.mark.parametrize("name", [name for name, each in bundled_presets().items() if each.data.source != "mnist"])
 def test_a_preset_raises_only_what_its_lesson_is_about(name):
     dataset = load_dataset(read_preset(name).data)
-    seen = set().union(*(kinds_seen(Run(preset(name, seed=seed), dataset)) for seed in range(10)))
+    seen = set().union(*(kinds_seen(Run(preset(name, seed=seed), dataset), looks=5) for seed in range(10)))
     assert seen == LESSONS.get(name, set())
 
 

@@ -51,7 +51,7 @@ def test_a_network_that_is_slow_to_score_branches_too():
 
 
 def test_moments_keep_the_settings_and_the_end_of_their_time():
-    run = advance_to(rewindable(noisy_iris(schedule="cosine")), 30)
+    run = advance_to(rewindable(noisy_iris(schedule="cosine", learning_rate=0.003)), 30)
     run.apply(run.experiment.with_training(learning_rate=0.01, batch_size=20))
     run.finish()
     run.train_on(5)
@@ -82,7 +82,9 @@ def test_changes_are_recorded_once_trained_with_and_saved(tmp_path):
 
 @pytest.mark.parametrize(("units", "budget"), [(150, timeline.USUAL_BYTES), (1000, timeline.MOST_BYTES)])
 def test_moments_thin_out_evenly_within_the_budget(units, budget):
-    run = rewindable(read_preset("iris").replace(layers=[Dense(units=units)] * 2).with_training(batch_size="all"))
+    run = rewindable(
+        read_preset("iris").replace(layers=[Dense(units=units)] * 2).with_training(batch_size="all", epochs=150)
+    )
     while run.status == "ready":
         run.advance()
         assert len(run.snapshot().timeline) * run.blueprint.parameters * 4 * 3 <= budget  # Adam keeps two more of each

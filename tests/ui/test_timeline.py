@@ -42,7 +42,7 @@ def test_the_handle_shows_the_network_as_it_was(open_window):
     QTest.keyClick(user.find("Timeline"), Qt.Key.Key_Home)
     assert user.snapshot.step == 0
     QTest.keyClick(user.find("Timeline"), Qt.Key.Key_Right)
-    assert user.snapshot.step == 1
+    assert user.snapshot.step == end.timeline[1].step
     user.window.tabs.setCurrentIndex(1)
     sign = user.view(PastSign)
     user.wait(lambda: user.find("Timeline", sign).value() == 1)
@@ -71,7 +71,7 @@ def test_a_branch_repeats_the_original_and_undo_brings_that_back(open_window):
 
 
 def test_changes_are_marked_and_the_past_has_its_own_settings(open_window):
-    user = open_window(lesson("iris", epochs=20))
+    user = open_window(lesson("iris", epochs=20, learning_rate=0.003))
     user.settle()
     for _ in range(10):
         user.step("epoch")
@@ -82,7 +82,7 @@ def test_changes_are_marked_and_the_past_has_its_own_settings(open_window):
     rewind(user, 0.25)
     assert user.find("Learning rate").text() == "0.003"
     user.train()
-    assert same_weights(user.snapshot.model, playground.train("iris", epochs=20))
+    assert same_weights(user.snapshot.model, playground.train("iris", epochs=20, learning_rate=0.003))
     user.wait(lambda: not user.view(CostView).changes.texts)
 
 

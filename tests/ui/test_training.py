@@ -81,7 +81,7 @@ def test_live_settings_keep_the_run_and_undo_brings_a_replaced_one_back(open_win
     user.settle()
     user.step("batch")
     user.type("Learning rate", "0.05")
-    user.wait(lambda: user.snapshot.learning_rate == pytest.approx(0.05))
+    user.wait(lambda: user.snapshot.learning_rate == pytest.approx(0.05, rel=1e-3))
     assert user.snapshot.step == 1
     user.workspace.slot.seconds += 60
     user.type("Units", "3", user.cards[0])

@@ -16,7 +16,7 @@ from playground.ui.change_marks import ChangeMarks
 from playground.ui.forms import spelling
 from playground.ui.plots import PairLegend, Plot, number, pen, percent
 from playground.ui.saving import Sheet
-from playground.ui.timeline import HEIGHT, Scrubber
+from playground.ui.timeline import HEIGHT, Scrubber, last_epoch
 from playground.ui.view import View
 from playground.ui.widgets import column, toggle
 from playground.ui.workspace import Workspace
@@ -36,8 +36,8 @@ class CurveView(View):
         self.plot.plotItem.layout.setContentsMargins(0, 6, 18, 0)
         self.plot.up.setWidth(52)
         self.plot.across.in_corner = True
-        self.plot.across.setStyle(tickTextOffset=HEIGHT - 2)  # room for the timeline, in both plots so that they align
-        self.plot.across.setHeight(HEIGHT + 14)
+        self.plot.across.setStyle(tickTextOffset=HEIGHT)  # room for the timeline, in both plots so that they align
+        self.plot.across.setHeight(HEIGHT + 16)
         self.faint_lines = {part: self.plot.add_line() for part in PARTS}
         self.changes = ChangeMarks(self.plot, naming=isinstance(self, CostView))
         self.lines = {part: self.plot.add_line() for part in PARTS}
@@ -84,7 +84,7 @@ class CurveView(View):
         self._faint = self._series_of(
             present.model.history if present and workspace.past else workspace.slot.left_behind
         )
-        end = max(present.end_epoch if present else workspace.experiment.training.epochs, 1)
+        end = last_epoch(workspace)
         # Most frames of a slow run add no point, and painting is what costs.
         state = (end, self.axis_name(), [(len(x), x[-1]) for x, _ in (*self._series.values(), *self._faint.values())])
         if state != self._drawn:
@@ -119,9 +119,10 @@ class CurveView(View):
         low, high = self._limits(np.append(heights, others if others.max(initial=0) < reach else others[others < high]))
         for part in PARTS:
             self.lines[part].setData(*bold[part])
-            self.faint_lines[part].setData(faint[part][0], faint[part][1].clip(max=high + 10 * (high - low)))
+            x, y = faint[part]
+            start = max(0, int(np.searchsorted(x, past.epoch)) - 1) if (past := self.workspace.past) else 0
+            self.faint_lines[part].setData(x[start:], y[start:].clip(max=high + 10 * (high - low)))
         present = self.workspace.present.snapshot
-        end = max(end, present.epoch if present else 0)
         self.plot.set_limits((-0.012 * end, 1.012 * end), (low, high))
         self.changes.display(present.model.record.changes if present else (), end, high)
         self.legend.display([(f"{p} {self._text(y[-1])}", _colour(p), "line") for p, (_, y) in self._series.items()])
@@ -174,13 +175,16 @@ class CostView(CurveView):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._box = box = self.plot.plotItem.vb
-        self.scrubber = Scrubber(workspace, lambda epoch: box.mapViewToScene(QPointF(epoch, 0)).x())
+        self._box = self.plot.plotItem.vb
+        self.scrubber = Scrubber(workspace, self._x_of)
         self.scrubber.setParent(self.plot)
-        box.sigResized.connect(self._place_scrubber)
+        self._box.sigResized.connect(self._place_scrubber)
 
     def _place_scrubber(self) -> None:
-        self.scrubber.setGeometry(0, int(self._box.sceneBoundingRect().bottom()), self.plot.width(), HEIGHT)
+        self.scrubber.setGeometry(0, int(self._box.sceneBoundingRect().bottom()) + 1, self.plot.width(), HEIGHT)
+
+    def _x_of(self, epoch: float) -> float:
+        return float(self._box.mapViewToScene(QPointF(epoch, 0)).x())
 
     def values(self, curve: Curve) -> Floats:
         return curve.cost
