@@ -62,7 +62,7 @@ def test_a_model_still_predicts_without_its_data(open_window, table, tmp_path, f
     again = open_window(tmp_path / "flowers.safetensors")
     again.wait(lambda: again.view(BoundaryView).regions and "flowers" in again.workspace.data_error)
     view = again.view(BoundaryView)
-    shown = view.regions.probabilities
+    shown = view.regions.answers
     assert shown == pytest.approx(view.plane.answers(user.snapshot.model, len(shown)), abs=1e-5)
     again.wait(lambda: again.view(CostView).legend.keys == user.view(CostView).legend.keys)
     assert not again.find("Train").isEnabled()

@@ -225,7 +225,7 @@ def test_pictures_get_filters_and_feature_maps(open_window):
     diagram = caught_up(user, NetworkView).diagram
     weights, picture = user.snapshot.model.weights, user.workspace.dataset.validation.inputs[0].reshape(28, 28) / 255
     windows = np.lib.stride_tricks.sliding_window_view(np.pad(picture, 1), (3, 3))
-    expected = np.einsum("hwij,ij->hw", windows, weights["0.weight"][:, :, 0, 2]) + weights["0.bias"][2]
+    expected = np.einsum("hwij,ij->hw", windows, weights["0.weight"][:, :, 0, 2])
     np.testing.assert_allclose(diagram.scene.tiles[1].values[2], expected.clip(0), atol=1e-5)
     corner = diagram.scene.layout.columns[1].filters[2].topRight() + QPointF(-2, 2)
     assert float(hover(diagram, corner)[0].split()[1]) == pytest.approx(weights["0.weight"][0, 2, 0, 2], rel=1e-3)
@@ -247,3 +247,37 @@ def test_the_path_of_descent_lies_on_the_cost_surface(open_window):
     user.wait(lambda: not view.surface_plot.isVisible() and view.curve_plot.isVisible())
     user.pick("Moons")
     assert not view.isVisible()
+
+
+@pytest.mark.parametrize("header", ["colour,size,kind", "colour,size,price", "a,b,price", "a,colour,kind"])
+def test_any_table_gets_a_diagram_that_can_be_hovered_and_saved(open_window, tmp_path, header):
+    random = np.random.default_rng(0)
+    words = {"colour": ["red", "blue"], "size": ["S", "M", "L"], "kind": ["yes", "no"]}
+    columns = [
+        random.choice(words[name], 60) if name in words else random.normal(50, 9, 60) for name in header.split(",")
+    ]
+    np.savetxt(tmp_path / "table.csv", np.transpose(columns), "%s", ",", header=header, comments="")
+    user = open_window(tmp_path / "table.csv")
+    view = caught_up(user, NetworkView)
+    for column in view.diagram.scene.layout.columns:
+        assert hover(view.diagram, column.boxes[0].center())[1].startswith("Gives")
+    assert len(list(view.numbers())) == 1 + user.workspace.blueprint.parameters
+    assert showing(user, "Input x1*x2") == (header == "a,b,price")
+
+
+def test_painting_in_the_past_branches_from_there(open_window):
+    user = open_window("moons")
+    user.train()
+    present = user.snapshot
+    user.workspace.look_back(past := present.rewound(5))
+    view = caught_up(user, BoundaryView)
+    user.click("Paint A")
+    stroke(user, view, (0, -4), (2, -4))
+    user.wait(lambda: user.snapshot.model.experiment == user.experiment)
+    assert user.snapshot.step == past.step and user.experiment.data.painted
+    assert (
+        sum(line[0] in ("Training", "Validation") for line in caught_up(user, BoundaryView).numbers())
+        == view.rows.total
+    )
+    user.click("Undo")
+    user.wait(lambda: user.snapshot.step == present.step and not user.experiment.data.painted)

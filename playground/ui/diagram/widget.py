@@ -65,6 +65,8 @@ class Diagram(QWidget):
             ]
         else:
             values = scene.tiles[spot.column].values[spot.unit - column.units.start]
+            if column is layout.columns[-1]:
+                values = layout.encoding.decode_targets(values).astype(np.float32)
             lines.append(
                 f"Gives {values.item():.3g}" if values.size == 1 else f"Gives {values.min():.3g} to {values.max():.3g}"
             )

@@ -28,7 +28,8 @@ class FitView(RowsView):
         self.baseline = Baseline(self.plot)
         self._mean: float | None = None  # of the training rows' targets
         self._choice = Choice()
-        self._choice.setMinimumWidth(180)
+        self._choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self._choice.setMaximumWidth(200)
         describe(self._choice, "Fit view", "Compare predictions with the truth, or follow them along one feature.")
         self._choice.activated.connect(self.invalidate)
         self._axes: list[Axis | None] = []  # for each choice; None is predicted against actual

@@ -88,6 +88,7 @@ class SamplesView(View):
             gallery.pictures = [image_of(pixels.reshape(dataset.encoding.input_shape)) for pixels in inputs]
             gallery.truths, gallery.guesses = [classes[int(target)] for target in part.targets[chosen]], []
             self.note.setText(f"{source} pictures")
+            self.note.setToolTip(f"These are {source} pictures.")
             gallery.update()
 
         def caption(probabilities: NDArray[np.floating]) -> None:
@@ -95,7 +96,7 @@ class SamplesView(View):
             if guesses != gallery.guesses:
                 gallery.guesses = guesses
                 right = sum(guess == truth for (guess, _), truth in zip(guesses, gallery.truths, strict=True))
-                self.note.setText(f"{right} of {len(guesses)} {source} pictures right")
+                self.note.setText(f"{right} of {len(guesses)} right")
                 gallery.update()
 
         if snapshot:
