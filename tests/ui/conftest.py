@@ -12,6 +12,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, QSettings
 
 from playground import engine
 from playground.ui.documents import Document, read_document
+from playground.ui.session import restoring
 from playground.ui.window import Window
 from tests.ui.user import User
 
@@ -32,15 +33,16 @@ def open_window(compiled, qtbot, qtlog, tmp_path):
     windows, threads = [], set(threading.enumerate())
     gc.disable()  # as in the application: a worker must not be the one to free Qt's objects
 
-    def open_window(target="xor", pace="max"):
+    def open_window(target="xor", pace="max", build=Window):
         document = target if isinstance(target, Document) else read_document(str(target))
-        window = Window(document, QSettings(str(tmp_path / "window.ini"), QSettings.Format.IniFormat))
+        window = build(document, QSettings(str(tmp_path / "window.ini"), QSettings.Format.IniFormat))
         windows.append(window)
         window.showNormal()
-        window.resize(1280, 690)
+        if build is Window:
+            window.resize(1280, 690)
         user = User(window, qtbot)
         if pace == "max":
-            user.find("Pace").setValue(user.find("Pace").maximum())
+            user.hurry()
         return user
 
     yield open_window
@@ -55,3 +57,22 @@ def open_window(compiled, qtbot, qtlog, tmp_path):
     assert [each for each in threading.enumerate() if each not in threads and not each.name.startswith("engine")] == []
     # The offscreen platform grumbles about what only a real display can do.
     assert [record.message for record in qtlog.records if "This plugin does not support" not in record.message] == []
+
+
+@pytest.fixture
+def launch(open_window):
+    """As the application does it, with a session: one is restored unless there is a target."""
+    scribes = []
+
+    def launch(target=None):
+        def build(document, settings):
+            window, scribe = restoring.open_window(document, settings, restoring=not target)
+            scribes.append(scribe)
+            return window
+
+        return open_window(target or "xor", "max" if target else "as it was", build)
+
+    yield launch
+    for scribe in scribes:
+        scribe.parent().close_without_asking()
+        scribe.writer.worker.join(20)

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMessageBox, QWidget
 
 from playground.ui.panels.network_editor import NetworkEditor
 
@@ -47,6 +47,9 @@ class User:
         parts = (within or self.window).findChildren(QWidget)
         return next(part for part in parts if part.accessibleName() == name and part.isVisible())
 
+    def labels(self):
+        return [label for label in self.window.findChildren(QLabel) if label.isVisible()]
+
     def view(self, kind):
         self.wait(lambda: (view := self.window.findChild(kind)) and view.isVisible())
         return self.window.findChild(kind)
@@ -83,6 +86,9 @@ class User:
         self.wait(
             lambda: self.snapshot.step > step and self.snapshot.status != "ready" and not self.workspace.frame.playing
         )
+
+    def hurry(self):
+        self.find("Pace").setValue(self.find("Pace").maximum())
 
     def step(self, stride):
         step = self.snapshot.step

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,21 +15,22 @@ from playground.run import Run
 
 ENTRIES = 40  # over a run
 BINS = 30
+FLUSH_SECONDS = 2
 
 
 class EventLog:
     """Steps are training steps. A folder that already holds a run keeps it, and this one goes in a subfolder."""
 
     def __init__(self, folder: Path) -> None:
-        from tensorboardX import SummaryWriter
+        from tensorboardX.event_file_writer import EventsWriter  # SummaryWriter's thread would hide a full disk
 
         places = itertools.chain([folder], (folder / f"run-{number}" for number in itertools.count(2)))
-        try:
+        self.folder = folder
+        with self._explaining():
             self.folder = next(place for place in places if not any(place.glob("*tfevents*")))
             self.folder.mkdir(parents=True, exist_ok=True)
-            self._writer = SummaryWriter(str(self.folder.resolve()), flush_secs=2)
-        except OSError as error:
-            raise InputError(f"Could not write TensorBoard files in {folder}: {error.strerror}.") from None
+            self._writer = EventsWriter(str(self.folder.resolve() / "events"))
+        self._flushed = time.monotonic()
         self._written = {"train": -1.0, "validation": -1.0}  # up to which epoch
         self._step: int | None = None  # of the last entry
 
@@ -38,8 +40,8 @@ class EventLog:
             curve = getattr(model.history, part)
             for epoch, cost, value, _ in curve.points[curve.epochs > written] if curve else ():
                 step = math.floor(epoch * steps_per_epoch + 1e-6)
-                self._writer.add_scalar(f"cost/{part}", cost, step)
-                self._writer.add_scalar(f"{score}/{part}", value, step)
+                self._add(f"cost/{part}", cost, step)
+                self._add(f"{score}/{part}", value, step)
                 self._written[part] = epoch
 
     def add_histograms(self, model: Model) -> None:
@@ -50,7 +52,7 @@ class EventLog:
             if values.size:
                 reach = max(abs(values).max(), 1e-6)
                 edges = np.linspace(-reach, reach, BINS + 1)
-                self._writer.add_histogram(f"{layer}/{name}", values, model.record.step, edges)
+                self._add(f"{layer}/{name}", values, model.record.step, edges)
 
     def follow(self, run: Run, ending: bool = False) -> int:
         """Make an entry if one is due, and return the step at which the next will be."""
@@ -59,11 +61,30 @@ class EventLog:
             snapshot, self._step = run.snapshot(), run.step
             self.add_curves(snapshot.model, run.steps_per_epoch)
             self.add_histograms(snapshot.model)
-            self._writer.add_scalar("learning_rate", snapshot.learning_rate, run.step)
+            self._add("learning_rate", snapshot.learning_rate, run.step)
         return self._step + gap
 
     def close(self) -> None:
-        self._writer.close()
+        with self._explaining():
+            self._writer.close()
+
+    def _add(self, tag: str, values: float | np.ndarray, step: int, edges: np.ndarray | None = None) -> None:
+        from tensorboardX.proto.event_pb2 import Event
+        from tensorboardX.summary import histogram, scalar
+
+        summary = scalar(tag, values) if edges is None else histogram(tag, values, edges)
+        with self._explaining():
+            self._writer.write_event(Event(summary=summary, step=step, wall_time=time.time()))
+            if time.monotonic() > self._flushed + FLUSH_SECONDS:
+                self._writer.flush()
+                self._flushed = time.monotonic()
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise InputError(f"Could not write TensorBoard files in {self.folder}: {error.strerror}.") from None
 
 
 @contextmanager
