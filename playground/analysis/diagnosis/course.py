@@ -68,7 +68,7 @@ def overfitting(case: Case) -> Finding | None:
     epoch, lowest = validation.epochs[best + 2], steadied[best]
     now, fitted = (float(np.median(case.latest(curve).cost)) for curve in (validation, train))
     luck, error = 1 / math.sqrt(len(part)), case.error_left(case.score(validation), part)
-    apart = error - case.training_error > (max(0.1, 1.7 * luck) if case.classifying else max(0.05, error / 2))
+    apart = error - case.training_error > (max(0.1, 1.9 * luck) if case.classifying else max(0.05, error / 2))
     climbed = now > (1.15 + 2 * luck) * lowest and fitted < 0.8 * np.interp(epoch, train.epochs, train.cost)
     if not (apart and climbed and case.had_its_chance):
         return None
