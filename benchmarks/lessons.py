@@ -75,7 +75,7 @@ CLAIMS = {
         "Turn by any angle": lambda o: mistakes(o, "mnist-quick") > 3,
     },
     "mnist-best": {
-        LESSON: lambda o: o.test >= 0.996,
+        LESSON: lambda o: 0.996 <= o.test <= 0.997,
         "No augmentation": lambda o: o.train > 0.9999 and about(99.6, 0.15)(o),
     },
 }
