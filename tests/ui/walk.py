@@ -42,7 +42,8 @@ from tests.ui.owner import fruit, write_pictures, write_table
 from tests.ui.user import LEFT, send_drop
 
 TYPED = ("0", "1", "2", "3", "7", "24", "0.5", "0.01", "1e-3", "0,2", "-1", "", "auto", "all", "<b>é", "1e99", "nan")
-KEYS = [getattr(Qt.Key, f"Key_{name}") for name in "Up Down Left Right Home End Space Return Escape Delete Tab".split()]
+KEY_NAMES = ("Up", "Down", "Left", "Right", "Home", "End", "Space", "Return", "Escape", "Delete", "Tab")
+KEYS = [getattr(Qt.Key, f"Key_{name}") for name in KEY_NAMES]
 NO_KEY = Qt.KeyboardModifier.NoModifier
 OFFSCREEN = "This plugin does not support"
 ACTIONS = {

@@ -78,7 +78,7 @@ class ExampleView(InsideView):
         if dataset is not self._dataset:
             # A row of zeros would make for dull sums.
             self._dataset, self._row = dataset, int(part.inputs[:20].all(axis=1).argmax())
-        at = self._row
+        at = min(self._row, len(part) - 1)  # the counter may still have had the range of other data
 
         def show(example: Example) -> None:
             self.example, self._steps = example, steps_of(example.blueprint)
