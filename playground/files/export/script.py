@@ -32,20 +32,20 @@ def write_script(path: Path, code: str, arrays: Mapping[str, np.ndarray]) -> lis
         raise InputError(f"A script named {path.name} would hide Python's own {path.stem}. Choose another name.")
     _check_replaceable(path, beside)
     content, script = io.BytesIO(), code.encode()
-    np.savez_compressed(content, allow_pickle=False, **arrays, **{_DIGEST: np.array(_digest(script))})
+    np.savez_compressed(content, allow_pickle=False, **arrays, **{_DIGEST: np.frombuffer(_digest(script), np.uint8)})
     write_together({beside: content.getvalue(), path: script})
     return [path, beside]
 
 
-def _digest(script: bytes) -> str:
-    return hashlib.sha256(script).hexdigest()
+def _digest(script: bytes) -> bytes:
+    return hashlib.sha256(script).digest()
 
 
 def _check_replaceable(path: Path, beside: Path) -> None:
     """An earlier export may be replaced, but not once somebody has worked on its script."""
     exported = None
     with suppress(OSError, KeyError, ValueError, zipfile.BadZipFile), zipfile.ZipFile(beside) as archive:
-        exported = str(np.load(archive.open(f"{_DIGEST}.npy")))
+        exported = np.load(archive.open(f"{_DIGEST}.npy")).tobytes()
     if beside.exists() and not exported:
         raise InputError(f"{beside} is not from an earlier export, so it was left alone. Choose another name.")
     if path.exists() and _digest(read_bytes(path, MOST_BYTES)) not in (exported, _digest(b"")):
