@@ -5,11 +5,13 @@ the mean over the batches since the last one, which comes free, and validation r
 """
 
 import math
+from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
 
 from playground.data import Dataset, Part
+from playground.data.column import blocks
 from playground.engine.feed import Feed
 from playground.engine.threads import AVAILABLE
 from playground.engine.trainer import Trainer
@@ -20,6 +22,7 @@ from playground.run.scores import Scores
 
 POINTS = 400  # on a planned run's curve; training on adds as many for each e-fold of its length
 QUICK_CYCLES = 1_000_000
+TURN_CYCLES = 100_000_000
 FIRST_POINT_ROWS = 500
 ROWS_PER_VALIDATION_ROW = 5  # are trained between slow validations, which then cost about 7% as much
 EXPLOSION = 1000  # times the first cost
@@ -58,6 +61,7 @@ class Recorder:
         self._history = History(train, validation)
         self._recorded_step = self._checked_step = self.trainer.step
         self._recorded_rows = self._checked_rows = self._rows
+        self._last_tally = np.zeros(3)
         self.trainer.network.clear_tally()
 
     @property
@@ -77,8 +81,8 @@ class Recorder:
         if self._quick:
             train = self.scores(self._dataset.train)
         else:
-            cost, marks = self.trainer.network.tally()
-            train = Scores.of(cost / rows, marks / rows, self._dataset.encoding)
+            self._last_tally = self._tally()
+            train = self._mean(self._last_tally)
             self.trainer.network.clear_tally()
         checking = self._quick or final or self._check_is_due()
         if not math.isfinite(train.cost) or (checking and not np.isfinite(self.trainer.parameters.values).all()):
@@ -97,11 +101,33 @@ class Recorder:
             return False
         return final or bool(cost[-EXPLOSION_POINTS:].min() > limit and cost[-1] == cost.max())
 
-    def history_now(self, seconds: float) -> History:
-        """The curves, reaching up to this very step if that is quick."""
-        if self._quick and self._rows > self._recorded_rows:
+    def history_now(self, seconds: float, showing: bool) -> History:
+        """The curves, reaching up to this very step if that is quick or if they are only for showing."""
+        if self._rows == self._recorded_rows:
+            return self._history
+        if self._quick:
             return self._extended(self.scores(self._dataset.train), validating=True, seconds=seconds)
+        if showing and self.trainer.batch <= self.trainer.network.work.rows:  # so no batch is half counted
+            # A few batches alone would make the curve's tip jump about, so those of the last point count too.
+            return self._extended(self._mean(self._last_tally + self._tally()), validating=False, seconds=seconds)
         return self._history
+
+    def _tally(self) -> np.ndarray:
+        """The sums of the costs and the marks since the last point, and their number of rows."""
+        return np.array([*self.trainer.network.tally(), self._rows - self._recorded_rows])
+
+    def _mean(self, tally: np.ndarray, targets: np.ndarray | None = None) -> Scores:
+        cost, mark = (tally[:2] / tally[2]).tolist()
+        return Scores.of(cost, mark, self._dataset.encoding, targets)
+
+    def scoring(self, part: Part) -> Iterator[Scores | None]:
+        """The same as `scores`, a little at a time: it gives None until it has the result."""
+        tally, chunk = np.zeros(3), self._evaluator.network.work.rows
+        rows = chunk * max(1, TURN_CYCLES // (chunk * forward_cycles(self.trainer.blueprint)))
+        for some in blocks(len(part), rows):
+            feed = self._feed(Part(part.inputs[some], part.targets[some]))
+            tally += len(feed) * np.array([*self._evaluator.means(feed, self.trainer.smoothing), 1])
+            yield None if some.stop < len(part) else self._mean(tally, part.targets)
 
     def scores(self, part: Part) -> Scores:
         means = self._evaluator.means(self._feeds.get(part) or self._feed(part), self.trainer.smoothing)

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 
 from playground import engine
@@ -212,9 +213,13 @@ class Run:
     def scores(self, part: Part) -> Scores:
         return self._recorder.scores(part)
 
+    def scoring(self, part: Part) -> Iterator[Scores | None]:
+        """For a caller that must not wait: each turn is short, and the last gives the scores."""
+        return self._recorder.scoring(part)
+
     def snapshot(self) -> Snapshot:
         """For looking at. Its own model lacks the optimiser's state."""
-        return self._with_timeline(self._snapshot(self._trainer.weights(), (), None))
+        return self._with_timeline(self._snapshot(self._trainer.weights(), (), None, showing=True))
 
     def moment(self) -> Snapshot:
         """With all that carrying on needs."""
@@ -230,8 +235,10 @@ class Run:
     def _moment(self, checkpoint: Checkpoint) -> Snapshot:
         return self._snapshot(checkpoint.weights, tuple(checkpoint.moments), self._best)
 
-    def _snapshot(self, weights: Arrays, optimiser: tuple[Arrays, ...], best: Best | None) -> Snapshot:
-        trainer, history = self._trainer, self._recorder.history_now(self.train_seconds)
+    def _snapshot(
+        self, weights: Arrays, optimiser: tuple[Arrays, ...], best: Best | None, showing: bool = False
+    ) -> Snapshot:
+        trainer, history = self._trainer, self._recorder.history_now(self.train_seconds, showing)
         where = trainer.step, trainer.epoch, trainer.row, self._planned_epochs, self.train_seconds
         ending = self.end_epoch, self._stop == "stopped early"
         record = Record(*where, history, optimiser, best, self._changes, *ending, self.dataset.fingerprint)

@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -79,6 +79,7 @@ class Trainer:
         self._strides: deque[Stride] = deque()
         self._stride_end: int | None = None
         self._scores: dict[str, Scores] = {}
+        self._scoring: tuple[object, str, Iterator[Scores | None]] | None = None  # under way, to add to those
         self._trouble = ""
         self._published = 0.0
         self._published_step = 0
@@ -249,14 +250,20 @@ class Trainer:
         self._scores = {}
 
     def _score_a_part(self, run: Run) -> bool:
-        """One part at a time, and the largest last, so that orders are not kept waiting."""
-        assert self._subject.dataset
-        parts = {name: part for name, part in parts_of(self._subject.dataset).items() if name not in self._scores}
-        if not parts or run.status not in ("finished", "stopped early"):
+        """A little at a time, and the largest part last, so that orders are not kept waiting."""
+        if run.status not in ("finished", "stopped early"):
             return False
-        name = min(parts, key=lambda name: len(parts[name]))
-        self._scores = {**self._scores, name: run.scores(parts[name])}
-        self._publish()
+        if self._scoring is None or self._scoring[0] is not self._scores:  # they are replaced whenever they lapse
+            assert self._subject.dataset
+            parts = {name: part for name, part in parts_of(self._subject.dataset).items() if name not in self._scores}
+            if not parts:
+                return False
+            name = min(parts, key=lambda name: len(parts[name]))
+            self._scoring = self._scores, name, run.scoring(parts[name])
+        _, name, turns = self._scoring
+        if scores := next(turns):
+            self._scores, self._scoring = {**self._scores, name: scores}, None
+            self._publish()
         return True
 
     def _frame_is_due(self) -> bool:

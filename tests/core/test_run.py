@@ -22,7 +22,9 @@ def same_weights(first, second):
 
 def noisy_iris(**training):
     iris = read_preset("iris")
-    return iris.replace(layers=(*iris.layers, Dropout())).with_training(**{"epochs": 20, **training})
+    return iris.replace(layers=(*iris.layers, Dropout())).with_training(
+        **{"epochs": 20, "learning_rate": 0.003, "schedule": "constant", **training}
+    )
 
 
 def some_digits(rows=3000):
@@ -157,3 +159,13 @@ def test_regression_is_scored_in_the_targets_units():
 
 def test_a_long_run_keeps_few_points():
     assert len(playground.train("xor", epochs=2_000_000).history.train.epochs) < 1000
+
+
+def test_a_slow_curve_reaches_the_present_and_scoring_can_go_in_turns():
+    run = advance_to(Run(read_preset("mnist-cnn").with_training(epochs=10_000), some_digits()), 60)
+    for step in (61, 62, 63):
+        curve = advance_to(run, step).snapshot().train
+        assert curve.epochs[-1] == run.epoch and curve.cost[-1] == pytest.approx(curve.cost[-2], rel=0.2)
+    *waits, scores = run.scoring(run.dataset.train)
+    assert len(waits) > 1 and not any(waits)
+    assert scores.as_json() == pytest.approx(run.scores(run.dataset.train).as_json())
