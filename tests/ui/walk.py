@@ -206,7 +206,7 @@ class Walk:
         self._did("check")
         workspace = self.window.workspace
         workspace.trainer.play(False)
-        if not self._settle():
+        if not workspace.bench.idle or not self._settle():  # a search may go on for hours
             return
         if workspace.snapshot and workspace.dataset and not workspace.obstacle and not workspace.past:
             assert workspace.snapshot.model.experiment.structure() == workspace.experiment.structure(), "a stale run"
@@ -286,7 +286,7 @@ class Walk:
             time.sleep(0.002)
 
     def _settle(self):
-        """Whether it came to rest. A search may go on for hours."""
+        """Whether it came to rest."""
         workspace, calm, end = self.window.workspace, 0, time.perf_counter() + 5
         workers = (workspace.loader, workspace.analyst, workspace.reader, workspace.bench)
         while calm < 5 and time.perf_counter() < end:

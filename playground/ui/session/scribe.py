@@ -23,7 +23,7 @@ from playground.ui.session.home import Home, clear_out
 from playground.ui.window import Window
 
 LOOK = 500  # milliseconds between looks at the window
-PROBATION = 3000  # milliseconds, after which a restored session has done no harm
+PROBATION = 4  # looks with the data loaded, after which a restored session has done no harm
 CHECKPOINT_SECONDS = 5  # between checkpoints of a run under way, at least
 TIME_SHARE = 0.01  # of training, at most, goes by while one is written
 PATIENCE = 5  # seconds, for the trainer to hand its run over
@@ -51,6 +51,7 @@ class Scribe(QObject):
         )
         self._written: Session | None = None
         self._next_checkpoint = 0.0
+        self._looks = 0
         self._discarded: list[RunSlot] | None = None
         self._has_failed = self._closed = False
         self._writing = threading.Lock()
@@ -58,7 +59,6 @@ class Scribe(QObject):
         self._timer = QTimer(self, interval=LOOK)
         self._timer.timeout.connect(self._look)
         self._timer.start()
-        QTimer.singleShot(PROBATION, self, home.survived)
         window.filing.saved.connect(self._note_saved)
         window.filing.abandoned.connect(self._discard)
         window.closing.connect(self._close)
@@ -72,6 +72,9 @@ class Scribe(QObject):
         self._discarded = runs
 
     def _look(self) -> None:
+        self._looks += not self._workspace.loading
+        if self._looks == PROBATION:
+            self._home.survived()
         if self.writer.busy(self) or (self._has_failed and time.monotonic() < self._next_checkpoint):
             return
         resting = self._workspace.present.playing and time.monotonic() < self._next_checkpoint
