@@ -188,6 +188,7 @@ class FairPart(BenchPart):
 
         def work(stopped: Stopped) -> Iterator[Progress]:
             test = FairTest(experiment, factor, values, effort.seeds, effort.fold_count)
+            yield Progress(0, "Training each value on the first seed…")
             for done, summaries in enumerate(test.run(stopped), 1):
                 result = Result(experiment, factor, values, test.judges[0], summaries)
                 yield Progress(done / effort.seeds, f"{done} of {effort.seeds} seeds.", result)

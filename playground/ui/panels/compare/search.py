@@ -108,6 +108,7 @@ class SearchPart(BenchPart):
 
             judge = Judge.of(experiment.data, effort.fold_count)
             trials: tuple[Trial, ...] = ()
+            yield Progress(0, "Training the first trial…")
             for trial in Search(experiment, space, judge).run(effort.trials, stopped):
                 trials += (trial,)
                 result = Result(experiment, judge, effort.trials, trials)
