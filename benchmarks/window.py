@@ -157,7 +157,6 @@ def scrubbing(driver):
 def inspecting(driver):
     """Each page of the Inspect tab for a while, between two spells on the Train tab."""
     from playground.ui.panels.inspect.tab import InspectTab
-    from playground.ui.tabs import TABS
 
     def spell():
         start, step = time.perf_counter(), driver.step
@@ -169,7 +168,7 @@ def inspecting(driver):
     driver.play_flat_out()
     driver.rest(1)
     usual = spell()[0] / 2
-    tabs.setCurrentIndex(list(TABS).index("Inspect"))
+    tabs.turn_to("Inspect")
     for page in ("Step by step", "Layer health", "Hidden spaces", "Weight pictures"):
         driver.window.findChild(InspectTab).turn_to(page)
         spells[page] = spell()
@@ -184,7 +183,6 @@ def opening(driver, table):
     """Opens a large table, previews it, ignores a column, and predicts all of its rows."""
     from playground.ui.panels.predict.tab import PredictTab
     from playground.ui.panels.preview.tab import PreviewTab
-    from playground.ui.tabs import TABS
 
     window, workspace, figures = driver.window, driver.workspace, {}
 
@@ -203,7 +201,7 @@ def opening(driver, table):
         columns.cast.emit([columns.cells.lines[1][0]], "ignored")
 
     def predict():
-        window.tabs.setCurrentIndex(list(TABS).index("Predict"))
+        window.tabs.turn_to("Predict")
         window.findChild(PredictTab).open([table])
 
     driver.wait(lambda: driver.caught_up() and workspace.engine_progress is None)

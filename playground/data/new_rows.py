@@ -16,7 +16,7 @@ from playground.data.pictures import fitted, is_picture, open_picture, pictures_
 from playground.data.preview import find_pixels
 from playground.data.roles import profile_columns
 from playground.data.table import Table, read_table
-from playground.errors import InputError
+from playground.errors import InputError, naming
 from playground.experiment import Data, Shape
 
 
@@ -44,10 +44,8 @@ def read_new_rows(
         return _from_pictures(path, shape, encoding.centred_ink, progress)
     names = encoding.pixel_columns if shape else tuple(feature.name for feature in encoding.features)
     table = read_table(path, reading or Data(source=str(path)), progress, names)
-    try:
+    with naming(path):
         return _from_pixel_table(table, encoding, shape, progress) if shape else _from_table(table, encoding)
-    except InputError as error:
-        raise InputError(f"{path.name}: {error}") from None
 
 
 def _from_pictures(path: Path, shape: Shape, centred_ink: bool, progress: Progress) -> NewRows:

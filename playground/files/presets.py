@@ -8,7 +8,7 @@ import tomli_w
 from playground.data import BUILT_IN, with_absolute_source, with_relative_source
 from playground.data.content import decode_text
 from playground.data.fingerprint import fingerprint_of
-from playground.errors import InputError
+from playground.errors import InputError, naming
 from playground.experiment import Experiment, Value
 from playground.storage import FORMAT, PRESETS, check_format, read_bytes, write_atomically
 
@@ -47,16 +47,15 @@ def read_with_fingerprint(preset: str | Path) -> tuple[Experiment, str]:
     if not path.exists() and not path.suffix:
         raise InputError(f'There is no preset or file "{preset}". The bundled presets are {", ".join(COURSE)}.')
     content = read_bytes(path, MAX_BYTES)
-    try:
-        fields = tomllib.loads(decode_text(content))
+    with naming(path):
+        try:
+            fields = tomllib.loads(decode_text(content))
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(f"{path.name} is not valid TOML: {error}.") from None
         check_format(fields.pop("format", None))
         fingerprint = data.pop("fingerprint", "") if isinstance(data := fields.get("data"), dict) else ""
         experiment = Experiment.parse(fields)
         _check_tried_sources(experiment)
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path.name} is not valid TOML: {error}.") from None
-    except InputError as error:
-        raise InputError(f"{path.name}: {error}") from None
     return with_absolute_source(experiment, path.parent), str(fingerprint)
 
 

@@ -337,6 +337,14 @@ class Filing(QObject):
         return dialog
 
 
+def filing_of(part: QWidget) -> Filing:
+    """That of the window which holds this part."""
+    while parent := part.parentWidget():
+        part = parent
+    (filing,) = part.findChildren(Filing, options=Qt.FindChildOption.FindDirectChildrenOnly)
+    return filing
+
+
 def _recipe(experiment: Experiment) -> Experiment:
     """Trying another seed is not work that anyone wants to be asked about."""
     return experiment.with_training(seed=0)

@@ -5,6 +5,16 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QBrush, QIcon, QImage, QPainter, QPixmap, QTransform
 
+from playground.analysis.boundary import tint
+from playground.ui import theme
+
+
+def shades(values: np.ndarray, largest: float = 1) -> np.ndarray:
+    """Bytes of red, green and blue for each number: one colour above zero, and another below."""
+    colours = theme.colours()
+    with np.errstate(all="ignore"):
+        return tint(values / (largest or 1), *map(theme.rgb, (colours.negative, colours.field, colours.positive)))
+
 
 def image_of(pixels: NDArray[np.generic]) -> QImage:
     """From bytes by height, width and channel."""

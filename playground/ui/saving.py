@@ -17,6 +17,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from playground.files.predictions import write_csv
 from playground.storage import write_atomically
+from playground.ui.filing import filing_of
 from playground.ui.widgets import action
 
 # A line of names, then lines of cells. It is read later and on another thread, so it must not refer to a widget.
@@ -90,7 +91,4 @@ def _text(cell: str | float) -> str:
 
 
 def _ask_where(subject: QWidget, noun: str, suffix: str, write: Callable[[Path], None]) -> None:
-    window: Any = subject
-    while window.parentWidget():
-        window = window.parentWidget()
-    window.filing.save_view(noun, subject.accessibleName(), suffix, write)
+    filing_of(subject).save_view(noun, subject.accessibleName(), suffix, write)

@@ -1,6 +1,8 @@
 """The tabs, and which panels go where in them."""
 
-from collections.abc import Callable
+from functools import cached_property
+from pkgutil import resolve_name
+from typing import Any, cast
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
@@ -47,17 +49,21 @@ class FirstThatSuits(QStackedWidget):
 class BuiltWhenShown(QWidget):
     """A tab that costs nothing, not even its imports, until it is first opened."""
 
-    def __init__(self, build: Callable[[], QWidget]) -> None:
+    def __init__(self, workspace: Workspace, name: str) -> None:
         super().__init__()
-        self._build = build
+        self._workspace, self._name = workspace, name
+
+    @cached_property
+    def content(self) -> Any:
+        content = resolve_name(f"playground.ui.panels.{self._name}")(self._workspace)
+        self.setLayout(layout := column(content, margins=MARGINS))
+        restyle(content)
+        content.show()
+        layout.activate()
+        return content
 
     def showEvent(self, event: QShowEvent) -> None:
-        if self.layout() is None:
-            content = self._build()
-            self.setLayout(layout := column(content, margins=MARGINS))
-            restyle(content)
-            content.show()
-            layout.activate()
+        self.content.show()
 
 
 def train_tab(workspace: Workspace) -> QWidget:
@@ -68,86 +74,34 @@ def train_tab(workspace: Workspace) -> QWidget:
     )
 
 
-def draw_tab(workspace: Workspace) -> QWidget:
-    def build() -> QWidget:
-        from playground.ui.panels.draw.tab import DrawTab
-
-        return DrawTab(workspace, getattr(tab.window(), "filing"))  # noqa: B009
-
-    return (tab := BuiltWhenShown(build))
-
-
-def evaluate_tab(workspace: Workspace) -> QWidget:
-    def build() -> QWidget:
-        from playground.ui.panels.evaluate.tab import EvaluateTab
-
-        return EvaluateTab(workspace)
-
-    return BuiltWhenShown(build)
-
-
-def inspect_tab(workspace: Workspace) -> QWidget:
-    def build() -> QWidget:
-        from playground.ui.panels.inspect.tab import InspectTab
-
-        return InspectTab(workspace)
-
-    return BuiltWhenShown(build)
-
-
-def predict_tab(workspace: Workspace) -> QWidget:
-    def build() -> QWidget:
-        from playground.ui.panels.predict.tab import PredictTab
-
-        return PredictTab(workspace)
-
-    return BuiltWhenShown(build)
-
-
-def data_tab(workspace: Workspace) -> QWidget:
-    def build() -> QWidget:
-        from playground.ui.panels.preview.tab import PreviewTab
-
-        return PreviewTab(workspace)
-
-    return BuiltWhenShown(build)
-
-
-def compare_tab(workspace: Workspace) -> QWidget:
-    def build() -> QWidget:
-        from playground.ui.panels.compare.tab import CompareTab
-
-        return CompareTab(workspace)
-
-    return BuiltWhenShown(build)
-
-
-TABS = {
-    "Train": (train_tab, "Watch the network learn."),
-    "Draw": (draw_tab, "Have a network read your handwriting."),
-    "Evaluate": (evaluate_tab, "See how well it does, and where it goes wrong."),
-    "Inspect": (inspect_tab, "Look inside the network, and follow its arithmetic."),
-    "Compare": (compare_tab, "Set runs side by side, test settings fairly, and search for better ones."),
-    "Predict": (predict_tab, "Get its answers for new rows or pictures."),
-    "Data": (data_tab, "See how the data is read, and change that."),
+TABS = {  # the class in `panels`, and help
+    "Train": (None, "Watch the network learn."),
+    "Draw": ("draw.tab:DrawTab", "Have a network read your handwriting."),
+    "Evaluate": ("evaluate.tab:EvaluateTab", "See how well it does, and where it goes wrong."),
+    "Inspect": ("inspect.tab:InspectTab", "Look inside the network, and follow its arithmetic."),
+    "Compare": ("compare.tab:CompareTab", "Set runs side by side, test settings fairly, and search for better ones."),
+    "Predict": ("predict.tab:PredictTab", "Get its answers for new rows or pictures."),
+    "Data": ("preview.tab:PreviewTab", "See how the data is read, and change that."),
 }
 
 
-def make_tabs(workspace: Workspace) -> QTabWidget:
-    tabs = QTabWidget()
-    tabs.tabBar().setDrawBase(False)
-    tabs.tabBar().setFont(font(*TYPE["title"]))
-    for name, (make, help) in TABS.items():
-        tabs.setTabToolTip(tabs.addTab(make(workspace), name), help)
-    PastSign(workspace, tabs)
-    for lesson in tabs.findChildren(Lesson):
-        lesson.page_wanted.connect(lambda: _open_numpy_page(tabs))
-    return tabs
+class Tabs(QTabWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.tabBar().setDrawBase(False)
+        self.tabBar().setFont(font(*TYPE["title"]))
+        for name, (kind, help) in TABS.items():
+            self.setTabToolTip(
+                self.addTab(BuiltWhenShown(workspace, kind) if kind else train_tab(workspace), name), help
+            )
+        PastSign(workspace, self)
+        for lesson in self.findChildren(Lesson):
+            lesson.page_wanted.connect(lambda: self.content_of("Inspect").turn_to("NumPy page"))
 
+    def turn_to(self, name: str) -> None:
+        self.setCurrentIndex(list(TABS).index(name))
 
-def _open_numpy_page(tabs: QTabWidget) -> None:
-    from playground.ui.panels.inspect.tab import InspectTab
-
-    tabs.setCurrentIndex(list(TABS).index("Inspect"))
-    for inspect in tabs.findChildren(InspectTab):
-        inspect.turn_to("NumPy page")
+    def content_of(self, name: str) -> Any:
+        """Turn to a tab other than the first, and give what it holds."""
+        self.turn_to(name)
+        return cast(BuiltWhenShown, self.currentWidget()).content

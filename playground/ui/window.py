@@ -18,7 +18,7 @@ from playground.ui.panels.gallery import LessonGallery
 from playground.ui.panels.network_editor import NetworkEditor
 from playground.ui.panels.training_settings import TrainingSettings
 from playground.ui.panels.transport import Transport
-from playground.ui.tabs import TABS, make_tabs
+from playground.ui.tabs import Tabs
 from playground.ui.toast import Toast
 from playground.ui.widgets import STRETCH, action, button, column, frame, row, tool
 from playground.ui.workspace import Workspace
@@ -37,7 +37,7 @@ class Window(QMainWindow):
         self._settings = settings
         self._may_close = False
         self.workspace = workspace = Workspace(document, self, restored)
-        self.tabs = make_tabs(workspace)
+        self.tabs = Tabs(workspace)
         self.toast = Toast(self.tabs)
         self.filing = Filing(self, workspace, settings, self.toast)
         self.transport = Transport(workspace)
@@ -78,7 +78,7 @@ class Window(QMainWindow):
         self.setFocus()
 
     def show_data(self) -> None:
-        self.tabs.setCurrentIndex(list(TABS).index("Data"))
+        self.tabs.turn_to("Data")
 
     def close_without_asking(self) -> None:
         self._may_close = True
@@ -102,11 +102,7 @@ class Window(QMainWindow):
         event.acceptProposedAction()
         path = next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile())
         if is_picture(Path(path)):
-            from playground.ui.panels.draw.tab import DrawTab
-
-            self.tabs.setCurrentIndex(list(TABS).index("Draw"))
-            for tab in self.findChildren(DrawTab):
-                tab.open(path)
+            self.tabs.content_of("Draw").open(path)
         else:
             self.filing.open(path)
 

@@ -20,7 +20,6 @@ from playground.ui.panels.compare.queue import Ladder, Queue
 from playground.ui.panels.compare.runs import RunsPart
 from playground.ui.panels.compare.search import SearchPart
 from playground.ui.panels.compare.tab import CompareTab
-from playground.ui.tabs import TABS
 from tests.compare.models import run_script
 from tests.compare.test_exports import events
 from tests.ui.user import LEFT
@@ -30,7 +29,7 @@ IRIS = read_preset("iris").with_training(learning_rate=0.003, epochs=150)
 
 def compare(user, part, kind):
     user.settle()
-    user.window.tabs.setCurrentIndex(list(TABS).index("Compare"))
+    user.window.tabs.turn_to("Compare")
     user.click(part, user.view(CompareTab))
     return user.view(kind)
 

@@ -20,7 +20,6 @@ from playground.ui.panels.inspect.layers import LayersView
 from playground.ui.panels.inspect.page import PageView
 from playground.ui.panels.inspect.spaces import SpacesView
 from playground.ui.panels.inspect.tab import InspectTab
-from playground.ui.tabs import TABS
 from playground.ui.view import View
 from tests.ui.user import LEFT
 
@@ -39,7 +38,7 @@ EVERY_LAYER = [
 
 def inspect(user, page, kind):
     user.settle()
-    user.window.tabs.setCurrentIndex(list(TABS).index("Inspect"))
+    user.window.tabs.turn_to("Inspect")
     user.click(page)
     return caught_up(user, user.view(kind))
 

@@ -74,6 +74,6 @@ def _network(experiment: Experiment) -> dict[str, Any]:
 def _lay_out(window: Window, layout: Layout) -> None:
     window.restoreGeometry(QByteArray(bytes.fromhex(layout.geometry)))  # Qt keeps it on a screen that exists
     if layout.tab in TABS:
-        window.tabs.setCurrentIndex(list(TABS).index(layout.tab))
+        window.tabs.turn_to(layout.tab)
     if layout.pace in PACES:
         window.transport.pace.setValue(PACES.index(layout.pace))

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from statistics import median
-from typing import Any
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QMenu
@@ -17,6 +16,7 @@ from playground.files.kept_runs import KeptRun
 from playground.files.ladder import LADDER
 from playground.files.presets import CHAPTERS, read_preset
 from playground.ui import theme
+from playground.ui.filing import filing_of
 from playground.ui.keeper import PARTS, Keeper
 from playground.ui.panels.compare.errand import Errand, Progress, Work
 from playground.ui.panels.compare.pieces import Table, Titled, figures, score_text, seconds_text, setting_field, words
@@ -76,8 +76,7 @@ class Queue(QFrame):
         help = "As it is now. Change a setting and add it again, to line up variations."
         action(self._menu, "The experiment in the editor", help, lambda: self._line_up(self._workspace.experiment))
         self._menu.addSeparator()
-        window: Any = self.window()
-        for chapter, names in {**CHAPTERS, "Your presets": window.filing.own_presets()}.items():
+        for chapter, names in {**CHAPTERS, "Your presets": filing_of(self).own_presets()}.items():
             menu = self._menu.addMenu(chapter)
             menu.setEnabled(bool(names))
             for name in names:

@@ -4,10 +4,9 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
-from playground.analysis.boundary import tint
 from playground.data.drawing import Ink
 from playground.ui import theme
-from playground.ui.pictures import image_of, paint_picture
+from playground.ui.pictures import image_of, paint_picture, shades
 
 
 def ink_image(ink: Ink) -> QImage:
@@ -15,17 +14,11 @@ def ink_image(ink: Ink) -> QImage:
     return image_of(np.linspace(paper, colour, 256).astype(np.uint8)[ink])
 
 
-def signed_pixels(shares: np.ndarray) -> np.ndarray:
-    """Red, green and blue for numbers from -1 to 1."""
-    colours = theme.colours()
-    return tint(shares, *map(theme.rgb, (colours.negative, colours.field, colours.positive)))
-
-
 def overlay_image(ink: Ink, shares: np.ndarray) -> QImage:
     """Faint ink, coloured wherever the shares are far from zero."""
     colours, strength = theme.colours(), np.sqrt(abs(shares))[..., None]
     faint = np.linspace(theme.rgb(colours.field), theme.rgb(colours.faint), 256)[ink]
-    return image_of((faint + strength * (signed_pixels(np.sign(shares)) - faint)).astype(np.uint8))
+    return image_of((faint + strength * (shades(np.sign(shares)) - faint)).astype(np.uint8))
 
 
 def paint_pixels(painter: QPainter, picture: QImage, box: QRectF) -> None:

@@ -14,9 +14,9 @@ from playground.model import Model
 from playground.reader import Reading, receptive_field
 from playground.ui import theme
 from playground.ui.panels.draw.desk import Desk
-from playground.ui.panels.draw.ink import ink_image, paint_pixels, signed_pixels
+from playground.ui.panels.draw.ink import ink_image, paint_pixels
 from playground.ui.panels.draw.page import Page
-from playground.ui.pictures import image_of
+from playground.ui.pictures import image_of, shades
 from playground.ui.saving import Sheet
 from playground.ui.widgets import describe, row, set_kind
 
@@ -39,7 +39,7 @@ class Mosaic:
     def of(cls, model: Model, reading: Reading, layer: int) -> "Mosaic":
         values = np.nan_to_num(model.trace(reading.inputs).layers[layer].values[0])
         places, strong = _places(values.shape), np.quantile(abs(values), 0.99) or abs(values).max() or 1
-        pixels = signed_pixels(values.ravel() / strong)[places]
+        pixels = shades(values.ravel(), strong)[places]
         pixels[places < 0] = theme.rgb(theme.colours().card)
         return cls(model.blueprint, layer, values, places, image_of(pixels), ink_image(reading.sight.seen))
 

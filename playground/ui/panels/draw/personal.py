@@ -10,7 +10,7 @@ from playground.data.dataset import counted
 from playground.model import SUFFIX
 from playground.reader import Change, Example, PersonalSet, Sight, Tuned, fine_tune, score, see
 from playground.ui.background import explaining
-from playground.ui.filing import Filing
+from playground.ui.filing import filing_of
 from playground.ui.panels.draw.desk import Desk
 from playground.ui.panels.draw.ink import ink_image
 from playground.ui.panels.draw.page import Page
@@ -30,9 +30,9 @@ class PersonalPage(Page):
     least_rest = 1.0
     troubled = Signal(str)
 
-    def __init__(self, desk: Desk, filing: Filing) -> None:
+    def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self._filing, self._set = filing, PersonalSet()
+        self._set = PersonalSet()
         self.examples: list[Example] = []
         self.tuned: Tuned | None = None
         self._sights: list[Sight | None] = []
@@ -149,7 +149,7 @@ class PersonalPage(Page):
 
     def _save_copy(self) -> None:
         if self.tuned:
-            self._filing.save_view("model", "fine-tuned", SUFFIX, self.tuned.model.save)
+            filing_of(self).save_view("model", "fine-tuned", SUFFIX, self.tuned.model.save)
 
 
 def _in_words(change: Change) -> str:

@@ -20,7 +20,7 @@ from playground.reader import Picture, read_picture
 from playground.ui import theme
 from playground.ui.background import explaining
 from playground.ui.card import Card
-from playground.ui.filing import Filing
+from playground.ui.filing import filing_of
 from playground.ui.panels.draw.answers import DIGITS, Answer
 from playground.ui.panels.draw.canvas import PEN, Canvas
 from playground.ui.panels.draw.desk import Desk, reads_pictures
@@ -59,13 +59,13 @@ class AnswerCard(Card):
 
 
 class DrawTab(QWidget):
-    def __init__(self, workspace: Workspace, filing: Filing) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._workspace, self._filing, self.desk = workspace, filing, Desk(workspace, self)
+        self._workspace, self.desk = workspace, Desk(workspace, self)
         self._test_image: tuple[Picture, str] | None = None
         self._error = label(kind="error", wrap=True)
         self._error.hide()
-        self.personal = PersonalPage(self.desk, filing)
+        self.personal = PersonalPage(self.desk)
         self.personal.troubled.connect(self._complain)
         top = row((self._canvas_card(), 2), (self._answer_card(), 3), gap=theme.GAP)
         self.setLayout(column((top, 3), (self._pages(), 2), gap=theme.GAP))
@@ -88,7 +88,7 @@ class DrawTab(QWidget):
             pictures,
             "Open a picture…",
             "A photo or a scan of one digit.",
-            lambda: self._filing.choose_picture(self.open),
+            lambda: filing_of(self).choose_picture(self.open),
         )
         buttons = [
             tool("Undo stroke", "Take back the last change to the drawing.", self.canvas.undo, "undo", 28),
@@ -207,7 +207,7 @@ class DrawTab(QWidget):
             add = partial(self.desk.add_file, place, Path(name))
             self._workspace.loader.submit(object(), partial(read, Path(name)), add, explaining(self._complain))
 
-        self._filing.choose_model(chosen)
+        filing_of(self).choose_model(chosen)
 
 
 def picture_in(content: QMimeData) -> str:

@@ -21,12 +21,11 @@ from playground.ui.panels.inspect.sketch import (
     colour,
     fill,
     outline,
-    shades,
     signed,
     strength,
     write,
 )
-from playground.ui.pictures import image_of
+from playground.ui.pictures import image_of, shades
 
 NARROWEST = 100  # a column; of a longer network, those near the step are shown
 HEAD, FOOT, PILL = 34, 16, 22

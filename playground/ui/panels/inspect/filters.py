@@ -16,8 +16,8 @@ from playground.experiment import Conv
 from playground.model import Model
 from playground.ui import theme
 from playground.ui.panels.inspect.controls import Counter, about_layer
-from playground.ui.panels.inspect.sketch import CENTRE, Sketch, outline, shades, write
-from playground.ui.pictures import image_of
+from playground.ui.panels.inspect.sketch import CENTRE, Sketch, outline, write
+from playground.ui.pictures import image_of, shades
 from playground.ui.plots import Legend
 from playground.ui.saving import Sheet
 from playground.ui.view import View

@@ -4,13 +4,13 @@ import builtins
 import io
 import keyword
 import tokenize
-from typing import Any
 
 from PySide6.QtGui import QFontDatabase, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QFrame, QPlainTextEdit
 
 from playground.files.by_hand import page_for
 from playground.storage import write_atomically
+from playground.ui.filing import filing_of
 from playground.ui.panels.inspect.sketch import colour
 from playground.ui.view import View
 from playground.ui.widgets import button, describe
@@ -69,6 +69,5 @@ class PageView(View):
         self.code.verticalScrollBar().setValue(scrolled)
 
     def _save_page(self) -> None:
-        window: Any = self.window()
         content = self.code.toPlainText().encode()
-        window.filing.save_view("page", "by hand", ".py", lambda path: write_atomically(path, content))
+        filing_of(self).save_view("page", "by hand", ".py", lambda path: write_atomically(path, content))

@@ -2,12 +2,10 @@
 
 from functools import cache
 
-import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QSizePolicy, QToolTip
 
-from playground.analysis.boundary import tint
 from playground.ui import theme
 from playground.ui.widgets import tooltip
 
@@ -132,10 +130,3 @@ def outline(painter: QPainter, box: QRectF, shade: str, width: float = 2, radius
     painter.setPen(pen)
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRoundedRect(box, radius, radius)
-
-
-def shades(values: np.ndarray, largest: float) -> np.ndarray:
-    """Bytes of red, green and blue for each number: one colour above zero, and another below."""
-    colours = theme.colours()
-    with np.errstate(all="ignore"):
-        return tint(values / (largest or 1), *map(theme.rgb, (colours.negative, colours.field, colours.positive)))

@@ -23,7 +23,7 @@ from playground.files.predictions import Predictions, predict_file, write_predic
 from playground.model import Model
 from playground.ui import theme
 from playground.ui.background import explaining
-from playground.ui.filing import WORKBOOKS, Filing
+from playground.ui.filing import WORKBOOKS, filing_of
 from playground.ui.listing_view import ROW_HEIGHT
 from playground.ui.pictures import icon_of, image_of
 from playground.ui.reading import DECIMALS, HEADERS, Notes, SortedListing, reading_picks
@@ -181,21 +181,16 @@ class FileView(View):
             self._busy.setVisible(self.workspace.loader.busy(self))
             self._progress.setValue(int(1000 * self._share))
 
-    def _filing(self) -> Filing:
-        window: Any = self.window()
-        filing: Filing = window.filing
-        return filing
-
     def _choose(self) -> None:
         encoding = self.workspace.encoding
-        self._filing().choose_new_rows(self.open, bool(encoding and encoding.is_image))
+        filing_of(self).choose_new_rows(self.open, bool(encoding and encoding.is_image))
 
     def _choose_folder(self) -> None:
-        self._filing().choose_folder(lambda name: self.open([name]))
+        filing_of(self).choose_folder(lambda name: self.open([name]))
 
     def _save_all(self) -> None:
         if self.answered:
-            self._filing().save_view(
+            filing_of(self).save_view(
                 "predictions", "predictions", ".csv", partial(write_predictions, self.answered.predictions)
             )
 
