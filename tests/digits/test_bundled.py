@@ -28,7 +28,7 @@ def test_it_is_small_and_was_trained_by_its_recipe(digits):
 
 
 def test_it_reads_mnist(digits, mnist):
-    assert np.mean(digits.answers(mnist.test.inputs).argmax(axis=1) == mnist.test.targets) >= 0.994
+    assert np.mean(digits.answers(mnist.test.inputs).argmax(axis=1) == mnist.test.targets) >= 0.995
 
 
 @pytest.mark.skipif(not PEN_STROKES.exists(), reason="The pen strokes are not part of the project.")
