@@ -69,7 +69,10 @@ def points_of(data: Data) -> Points:
     check_shares(data)
     for number, point in enumerate(data.painted, 1):
         if len(point) != len(plane.names) or isinstance(point[-1], str) != plane.has_classes:
-            raise InputError(f"Painted point {number:,} must be [{', '.join(plane.names)}] to suit {plane.title}.")
+            kind = ' A class is a letter, such as "A".' * plane.has_classes
+            raise InputError(
+                f"Painted point {number:,} must be [{', '.join(plane.names)}] to suit {plane.title}.{kind}"
+            )
     painted = [point for point in data.painted if point[-1] not in CLASS_NAMES[data.classes :]]
     own = [(*point[:-1], CLASS_NAMES.index(point[-1])) if plane.has_classes else point for point in painted]
     numbers, rows = generate(data)
