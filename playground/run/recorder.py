@@ -23,7 +23,7 @@ from playground.run.scores import Scores
 POINTS = 400  # on a planned run's curve; training on adds as many for each e-fold of its length
 QUICK_CYCLES = 1_000_000
 TURN_CYCLES = 100_000_000
-FIRST_POINT_ROWS = 500
+STEADY_ROWS = 500  # a mean over fewer is mostly noise
 ROWS_PER_VALIDATION_ROW = 5  # are trained between slow validations, which then cost about 7% as much
 EXPLOSION = 1000  # times the first cost
 EXPLOSION_POINTS = 6
@@ -49,7 +49,7 @@ class Recorder:
         self._history = history or History(Curve(), Curve() if self._dataset.validation else None)
         epochs = self._history.train.epochs
         if not len(epochs) or (self._quick and epochs[-1] < self.epoch):
-            sample = train if self._quick else Part(train.inputs[:FIRST_POINT_ROWS], train.targets[:FIRST_POINT_ROWS])
+            sample = train if self._quick else Part(train.inputs[:STEADY_ROWS], train.targets[:STEADY_ROWS])
             self._history = self._extended(self.scores(sample), self._quick, self._history.train.seconds.max(initial=0))
         self.rewind()
 
@@ -70,7 +70,8 @@ class Recorder:
 
     def steps_to_point(self, planned_steps: int) -> int:
         last = self._recorded_step
-        gap = max(min(last // 10, planned_steps // POINTS), last // POINTS) if self._curves else last
+        usual = max(planned_steps // POINTS, 0 if self._quick else STEADY_ROWS // self.trainer.batch)
+        gap = max(min(last // 10, usual), last // POINTS) if self._curves else last
         return last + max(1, gap) - self.trainer.step
 
     def record(self, seconds: float, final: bool) -> Literal["recorded", "checked", "diverged"]:
@@ -81,7 +82,8 @@ class Recorder:
         if self._quick:
             train = self.scores(self._dataset.train)
         else:
-            self._last_tally = self._tally()
+            cut_short = final and rows < STEADY_ROWS
+            self._last_tally = self._tally() + (self._last_tally if cut_short else 0)
             train = self._mean(self._last_tally)
             self.trainer.network.clear_tally()
         checking = self._quick or final or self._check_is_due()

@@ -67,8 +67,15 @@ def test_a_cnn_learns_digits_and_its_curves_follow():
     end, exact = run.snapshot(), run.scores(run.dataset.validation)
     assert exact.accuracy > 0.93
     assert (end.validation.epochs[-1], end.validation.score[-1]) == (3, exact.accuracy)
-    assert len(end.train.epochs) > 50 and len(end.validation.epochs) > 4
-    assert end.train.cost[-20:].mean() == pytest.approx(run.scores(run.dataset.train).cost, abs=0.05)
+    assert len(end.train.epochs) > 30 and len(end.validation.epochs) > 4
+    assert end.train.cost[-4:].mean() == pytest.approx(run.scores(run.dataset.train).cost, abs=0.05)
+
+
+def test_a_slow_curve_is_steady_even_if_the_last_batch_is_one_row():
+    run = Run(read_preset("mnist-regression").with_training(epochs=4, batch_size=30), some_digits(3001))
+    run.finish()
+    exact = run.scores(run.dataset.train).accuracy
+    assert run.snapshot().train.score[-5:] == pytest.approx([exact] * 5, abs=0.05)
 
 
 def test_watching_changes_nothing():
