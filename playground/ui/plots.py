@@ -12,6 +12,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
+    QFontMetrics,
     QGuiApplication,
     QMouseEvent,
     QPainter,
@@ -28,6 +29,8 @@ from playground.ui.card import Card
 from playground.ui.plot_numbers import Key as Key
 from playground.ui.plot_numbers import points_of
 from playground.ui.widgets import label, set_kind
+
+NAME_ROOM = 23  # pixels beside the numbers of an upright axis
 
 
 def pen(colour: str, width: float) -> QPen:
@@ -72,6 +75,18 @@ class Ruler(pg.AxisItem):  # type: ignore[misc]
         area: QRectF = super().boundingRect()
         return area.adjusted(-30, 0, 30, 0) if self.orientation == "bottom" else area.adjusted(0, -8, 0, 8)
 
+    def setWidth(self, width: int) -> None:
+        self._least_width = width
+        super().setWidth(width)
+
+    def make_room(self, low: float, high: float, afresh: bool = False) -> None:
+        """Widen until the numbers clear the name. It narrows only when asked to, so a live plot keeps still."""
+        ticks = [tick for _, ticks in self.tickValues(low, high, self.height()) for tick in ticks]
+        numbers = map(QFontMetrics(theme.font(11)).horizontalAdvance, self.tickStrings(ticks, 1, 1))
+        width = max(max(numbers, default=0) + NAME_ROOM, self._least_width if afresh else self.fixedWidth)
+        if width != self.fixedWidth:
+            super().setWidth(width)
+
     def name(self, text: str) -> None:
         self.setLabel(escape(text[:60]))
         self.resizeEvent()  # centres it
@@ -85,7 +100,9 @@ class Ruler(pg.AxisItem):  # type: ignore[misc]
         low, high = sorted((low, high))
         if not high > low:
             return []
-        most = max(2, size / (64 if self.orientation == "bottom" else 24))
+        most = max(2, size / 64 if self.orientation == "bottom" else min(size / 24, 10))
+        if self.in_corner:  # coarsely, so that two plots of nearly one width have the same numbers
+            most = 3.2 * max(1, size // 200)
         if self.counting:
             return [(1, _round_numbers(low, high, min(most, high - low)).tolist())]
         if self.logarithmic and high - low < 1:
@@ -150,7 +167,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
 
     def tighten(self) -> None:
         """Take less room round the edges, for a plot that is small."""
-        self.plotItem.layout.setContentsMargins(0, 6, 12, 0)
+        self.plotItem.layout.setContentsMargins(0, 6, 12, 2)
         self.setMinimumHeight(70)
         self.up.setWidth(44)
         self.across.setHeight(34)
@@ -160,11 +177,13 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             self._names = (across, up)
             self.across.name(across)
             self.up.name(up)
+            self.up.make_room(*self.viewRange()[1], afresh=True)
 
     def set_limits(self, across: tuple[float, float], up: tuple[float, float]) -> None:
         if (*across, *up) != self._limits:
             self._limits = (*across, *up)
             self.setRange(xRange=across, yRange=up, padding=0)
+            self.up.make_room(*up)
 
     def add(self, item: Any) -> Any:
         self.addItem(item, ignoreBounds=True)

@@ -21,6 +21,7 @@ from playground.ui.panels.findings import FindingsBar
 from playground.ui.panels.fit import FitView
 from playground.ui.panels.samples import SamplesView
 from playground.ui.panels.scores import FinalScores
+from playground.ui.plots import Plot
 from tests.ui.user import SEVEN, THREE
 
 
@@ -205,3 +206,22 @@ def test_the_pace_stretches_a_quick_run_and_never_holds_back_a_slow_one():
     assert pace.seconds_left(now=104, step=100, steps_left=900) == pytest.approx(36)
     pace.seconds = None
     assert pace.due(101) is None
+
+
+def test_the_mnist_tile_leaves_the_bundled_readers_generated_rows_behind(open_window):
+    user = open_window(Document(read_preset("mnist-regression").with_data(generated=10)))
+    user.click("MNIST")
+    user.wait(lambda: not user.experiment.data.generated)
+    assert user.experiment.data.source == "mnist"
+
+
+def test_an_axis_widens_until_its_numbers_clear_its_name(qtbot):
+    qtbot.addWidget(plot := Plot("Charges"))
+    plot.tighten()
+    plot.set_limits((0, 1), (0, 9))
+    narrow = plot.up.fixedWidth
+    plot.set_limits((0, 1), (0, 90_000))
+    assert plot.up.fixedWidth > narrow + 10
+    plot.set_limits((0, 1), (0, 9))
+    plot.name_axes("x", "y")
+    assert plot.up.fixedWidth == narrow

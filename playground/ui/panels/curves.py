@@ -123,7 +123,7 @@ class CurveView(View):
             start = max(0, int(np.searchsorted(x, past.epoch)) - 1) if (past := self.workspace.past) else 0
             self.faint_lines[part].setData(x[start:], y[start:].clip(max=high + 10 * (high - low)))
         present = self.workspace.present.snapshot
-        self.plot.set_limits((-0.012 * end, 1.012 * end), (low, high))
+        self.plot.set_limits((-0.03 * end, 1.03 * end), (low, high))
         self.changes.display(present.model.record.changes if present else (), end, high)
         self.legend.display([(f"{p} {self._text(y[-1])}", _colour(p), "line") for p, (_, y) in self._series.items()])
         self._mark(np.inf)

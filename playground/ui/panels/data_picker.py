@@ -132,7 +132,7 @@ class DataPicker(QWidget):
 
     def _pick(self, name: str) -> None:
         workspace = self._workspace
-        if name == workspace.experiment.data.source:
+        if name == workspace.experiment.data.source and not workspace.experiment.data.generated:
             workspace.loader.cancel("document")
         elif name in PLANES and workspace.experiment.data.source in PLANES:
             workspace.use_data(Document(on_another_plane(workspace.experiment, name)))
@@ -167,5 +167,5 @@ class DataPicker(QWidget):
 def _summary(dataset: Dataset) -> str:
     parts = parts_of(dataset)
     if len(parts) == 1:
-        return f"{len(dataset.train):,} rows, all used for training"
+        return f"{counted(len(dataset.train), 'row')}, all used for training"
     return "  ·  ".join(f"{len(part):,} {name.lower()}" for name, part in parts.items())
