@@ -13,7 +13,7 @@ from playground.experiment import Augmentation
 from playground.ui import theme
 from playground.ui.forms import FoldedForm
 from playground.ui.pictures import image_of, paint_picture
-from playground.ui.widgets import STRETCH, button, column, describe, label, row, tool
+from playground.ui.widgets import button, column, describe, section, tool
 from playground.ui.workspace import Workspace
 
 ROWS, COPIES = 2, 6
@@ -73,7 +73,7 @@ class AugmentationSettings(QWidget):
         self._switch = button("Turn on", "", self._flip, kind="link")
         describe(self._switch, "Augmentation", "Distort each training picture a little, anew at every step.")
         self._shuffle = tool("Other pictures", "Preview other pictures.", self._turn_page, "shuffle-variant")
-        title = row(label("Augmentation", "strong"), STRETCH, self._shuffle, self._switch, more, gap=2)
+        title = section("Augmentation", self._shuffle, self._switch, more)
         title.setContentsMargins(2, 4, 0, 0)
         self.setLayout(column(title, self.strip, self._form))
         for control in (more, self._switch):

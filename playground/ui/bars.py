@@ -43,7 +43,8 @@ class Bars(QWidget):
                 line, leads = QRectF(0, index * height, self.width(), height), share == best > 0
                 painter.setPen(QColor(colours.ink if leads else colours.muted))
                 painter.drawText(line, middle, metrics.elidedText(name, Qt.TextElideMode.ElideRight, left - 10))
-                painter.drawText(line, middle | Qt.AlignmentFlag.AlignRight, f"{share:.0%}" if best else "")
+                figure = f"{share:.1%}" if 0.995 <= share < 0.9995 else f"{share:.0%}"  # nearly sure is not sure
+                painter.drawText(line, middle | Qt.AlignmentFlag.AlignRight, figure if best else "")
                 painter.setPen(Qt.PenStyle.NoPen)
                 for length, shade in [(1, colours.field), (min(share, 1), colours.accent if leads else colours.faint)]:
                     painter.setBrush(QColor(shade))

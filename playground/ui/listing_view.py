@@ -165,9 +165,10 @@ class ListingView(QTableView):
         rows = listing.rows[:: 1 + len(listing) // MEASURED_ROWS].tolist()
         self._widths = []
         for place, field in enumerate(listing.fields[:MEASURED_COLUMNS]):
-            longest = max([format(1, field.style), *(field.text(row)[:LONGEST] for row in rows)], key=len)
+            texts = dict.fromkeys([format(1, field.style), *(field.text(row)[:LONGEST] for row in rows)])
+            longest = max(map(metrics.horizontalAdvance, sorted(texts, key=len)[-30:]))  # letters differ in width
             icon = self.iconSize().width() + 8 if self.cells.icon and not place else 0
-            widest = max(metrics.horizontalAdvance(longest) + icon + 15, heading.horizontalAdvance(field.name) + 23)
+            widest = max(longest + icon + 15, heading.horizontalAdvance(field.name) + 23)
             self._widths.append(min(widest, WIDEST))
         self._fit()
 

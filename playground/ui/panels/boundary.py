@@ -47,7 +47,7 @@ class BoundaryView(PlaneView):
         self.dots.display(x, y, rows.held_back, rows.targets, size=self.dot_size())
 
     def keys(self, encoding: Encoding) -> tuple[list[Key], list[Key]]:
-        judged = self.regions and self.regions.rows
+        judged = self.regions and self.regions.rows and self.workspace.snapshot and self.workspace.snapshot.step
         wrong = [(f"{len(self.wrong):,} wrong", theme.colours().danger, "hollow")] if judged else []
         classes = class_keys(encoding) if self.brush.isHidden() else []  # the brushes are a key themselves
         return classes, self.held_back_keys("muted") + wrong

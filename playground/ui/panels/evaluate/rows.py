@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractScrollArea, QStackedLayout
+from PySide6.QtWidgets import QAbstractScrollArea, QStackedWidget
 
 from playground.analysis.evaluation import EVEN_ODDS, Classified, Evaluation
 from playground.analysis.report import Report
@@ -91,7 +91,7 @@ class RowsCard(ReportCard):
         super().__init__()
         self.table, self.gallery = ListingView("Table of rows"), Gallery()
         self.table.ordered.connect(lambda order: self.choose(order=order))
-        self._bodies = QStackedLayout()
+        self._bodies = QStackedWidget()
         self._bodies.addWidget(self.table)
         self._bodies.addWidget(self.gallery)
         help = "Leave this cell, and list every mistake."

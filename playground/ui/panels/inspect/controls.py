@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QSpinBox
 from playground.analysis.inside.functions import activation_of
 from playground.analysis.inside.names import INPUT, shape_of
 from playground.data import Dataset
+from playground.data.dataset import counted
 from playground.experiment import Blueprint, shape_text
 from playground.run import Snapshot
 from playground.ui.forms import spelling
@@ -60,7 +61,7 @@ class InsideView(View):
 
 def about_layer(blueprint: Blueprint, layer: int) -> str:
     if layer == INPUT:
-        return shape_text(shape := shape_of(blueprint, layer)) + " numbers" * (len(shape) == 1 < shape[0])
+        return shape_text(shape) if len(shape := shape_of(blueprint, layer)) > 1 else counted(shape[0], "number")
     title, function = (
         blueprint.layers[layer].layer.title.replace("Convolution", "Conv"),
         activation_of(blueprint, layer),

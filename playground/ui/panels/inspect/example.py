@@ -85,7 +85,9 @@ class ExampleView(InsideView):
             self._choose_places(example, (dataset, example.blueprint, at))
             self.hint("")
             self._rows.display("Example", at, len(part))
-            self.note.setText(f"The right answer is {answer_name(dataset.encoding, example.target)}")
+            answer, seen = answer_name(dataset.encoding, example.target), f"{example.target:.5g}"
+            scaled = "" if dataset.encoding.classes or seen == answer else f", scaled to {example.target:.4g}"
+            self.note.setText(f"The right answer is {answer}{scaled}")
             self._show()
 
         target = float(part.targets[at])

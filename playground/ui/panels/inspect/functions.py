@@ -139,7 +139,7 @@ class FunctionsView(View):
             swatch.update()
         self._remark.setText(written.remark)
         self.note.setText(
-            "z = w × x + b = " + line("", "z", "{w} × x + {b}", {"w": neuron.weight, "b": neuron.bias}, 0).numbers
+            "z = wx + b, here " + line("", "z", "{w} × x + {b}", {"w": neuron.weight, "b": neuron.bias}, 0).numbers
         )
         self._figures[0].setText(f"Weight w = {figure(neuron.weight)}")
         self._figures[1].setText(f"Bias b = {figure(neuron.bias)}")
