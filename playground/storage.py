@@ -8,7 +8,7 @@ import sys
 import time
 import uuid
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,6 +21,8 @@ ASSETS = _HOME / "assets"
 PRESETS = _HOME / "presets"
 
 FORMAT = 1  # of preset and model files
+
+Content = bytes | Iterable[bytes | memoryview]  # whole, or in pieces
 
 _MACHINE = f"{zlib.crc32(os.fsencode(platform.node())):08x}"  # a folder may be shared with others
 _DRAFT_SECONDS = 3600  # no save takes this long
@@ -42,12 +44,12 @@ def read_bytes(path: Path, limit: int) -> bytes:
         raise InputError(f"Could not read {path}: {error.strerror}.") from error
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+def write_atomically(path: Path, content: Content) -> None:
     """Replace the file whole, or leave it as it was."""
     write_together({path: content})
 
 
-def write_together(contents: Mapping[Path, bytes]) -> None:
+def write_together(contents: Mapping[Path, Content]) -> None:
     """For files that belong together: none is replaced until all have been written out."""
     drafts: dict[Path, Path] = {}
     try:
@@ -66,7 +68,7 @@ def write_together(contents: Mapping[Path, bytes]) -> None:
                 draft.unlink()
 
 
-def _write_draft(draft: Path, content: bytes, replaced: Path) -> None:
+def _write_draft(draft: Path, content: Content, replaced: Path) -> None:
     if replaced.exists() and not os.access(replaced, os.W_OK):  # renaming over it would ignore that
         raise PermissionError(errno.EACCES, "it is read-only")
     with draft.open("wb") as file:
@@ -74,7 +76,7 @@ def _write_draft(draft: Path, content: bytes, replaced: Path) -> None:
             shutil.copymode(replaced, draft)
             if sys.platform != "win32":
                 os.chown(draft, -1, replaced.stat().st_gid)
-        file.write(content)
+        file.writelines([content] if isinstance(content, bytes) else content)
         file.flush()
         os.fsync(file.fileno())
 
