@@ -22,7 +22,7 @@ def watch(driver, seconds, meanwhile=None):
         def eventFilter(self, widget, event):
             if event.type() == QEvent.Type.Paint:
                 seen[widget].add(
-                    network.scene.model.record.step if widget is network else boundary.regions.answers.sum()
+                    network.scene.model.record.step if widget is network else boundary.regions.answers.std()
                 )
             return False
 
