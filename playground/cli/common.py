@@ -1,8 +1,9 @@
 """What the commands that work for a while, and then save, have in common."""
 
 import signal
+import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -16,6 +17,11 @@ def check_destination(path: Path, option: str, *suffixes: str) -> None:
     if path.suffix.lower() not in suffixes:
         example = path.with_suffix(suffixes[0])
         raise InputError(f"{option} needs a name that ends in {' or '.join(suffixes)}, such as {example}.")
+
+
+def print_notes(notes: Iterable[object]) -> None:
+    for note in notes:
+        print(f"Note: {note}", file=sys.stderr)
 
 
 @contextmanager

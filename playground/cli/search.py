@@ -13,7 +13,7 @@ from playground.analysis.search import Search
 from playground.analysis.search_space import ACTIVATIONS, RANGES, Space, Trial, best_of
 from playground.analysis.trials import Judge
 from playground.cli import INTERRUPTED
-from playground.cli.common import check_destination, interruption
+from playground.cli.common import check_destination, interruption, print_notes
 from playground.errors import InputError
 from playground.experiment.settings import spelled
 from playground.files.presets import SUFFIX, write_preset
@@ -45,6 +45,7 @@ def run(arguments: Namespace) -> int:
     if arguments.out:
         check_destination(arguments.out, "--out", SUFFIX)
     base = api.start(arguments.preset, arguments.data, arguments.target, seed=arguments.seed, epochs=arguments.epochs)
+    print_notes(base.dataset.notes)
     space = Space.suiting(base.experiment, base.dataset)
     space = space.with_ranges({name: ends for name in RANGES if (ends := getattr(arguments, name))})
     space = replace(space, activations=tuple(dict.fromkeys(arguments.activation or space.activations)))

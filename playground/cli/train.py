@@ -10,7 +10,7 @@ from pathlib import Path
 from playground import api
 from playground.analysis.diagnosis import Finding, diagnose
 from playground.cli import INTERRUPTED
-from playground.cli.common import check_destination, interruption
+from playground.cli.common import check_destination, interruption, print_notes
 from playground.files.export.tensorboard import following
 from playground.model import SUFFIX
 from playground.run import Run, Scores
@@ -35,8 +35,7 @@ def run(arguments: Namespace) -> int:
     training = api.start(
         arguments.preset, arguments.data, arguments.target, seed=arguments.seed, epochs=arguments.epochs
     )
-    for note in training.dataset.notes:
-        print(f"Note: {note}", file=sys.stderr)
+    print_notes(training.dataset.notes)
     with (
         interruption() as interrupted,
         following(training, arguments.logdir) as log,

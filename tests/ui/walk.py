@@ -57,7 +57,7 @@ ACTIONS = {
     "open_lesson": 1,
     "wait": 5,
     "resize": 0.5,
-    "check": 0.7,
+    "check": 3,
     "close": 0.1,
 }
 
@@ -205,7 +205,8 @@ class Walk:
         """Once all is still, the run is of the experiment shown, and drawing the views anew changes no pixel."""
         self._did("check")
         workspace = self.window.workspace
-        workspace.trainer.play(False)
+        if workspace.present.playing:  # any order brings a new frame, which would hide a stale view
+            workspace.trainer.play(False)
         if not workspace.bench.idle or not self._settle():  # a search may go on for hours
             return
         if workspace.snapshot and workspace.dataset and not workspace.obstacle and not workspace.past:
@@ -293,7 +294,7 @@ class Walk:
             revision = workspace.revision
             self._breathe(0.02)
             busy = any(not worker.idle for worker in workers) or workspace.present.playing
-            busy |= not workspace.trainer.model(workspace.slot).result(30) or workspace.revision != revision
+            busy |= workspace.revision != revision
             calm = 0 if busy else calm + 1
         return calm == 5
 
