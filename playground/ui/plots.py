@@ -177,7 +177,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             self._names = (across, up)
             self.across.name(across)
             self.up.name(up)
-            self.up.make_room(*self.viewRange()[1], afresh=True)
+            low, high = self.viewRange()[1]
+            self.up.make_room(low, high, afresh=True)
 
     def set_limits(self, across: tuple[float, float], up: tuple[float, float]) -> None:
         if (*across, *up) != self._limits:

@@ -169,3 +169,14 @@ def test_pictures_can_be_dropped_pasted_or_picked_at_random(user, tmp_path):
     user.choose("Picture", "Random")
     user.wait(lambda: user.tab._card.note.text().startswith("Test image"))
     assert not user.find("That was a 3").isEnabled()
+
+
+def test_the_canvas_keeps_its_size_when_a_drawing_is_kept(open_window):
+    user = open_window()
+    user.window.tabs.setCurrentIndex(1)
+    user.draw(SEVEN)
+    size = user.find("Digit canvas").size()
+    user.click("Your drawings")
+    user.click("That was a 7")
+    user.wait(lambda: any("rightly" in each.text() for each in user.labels()))
+    assert user.find("Digit canvas").size() == size

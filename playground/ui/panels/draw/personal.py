@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QProgressBar
+from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QProgressBar, QSizePolicy
 
 from playground.data.dataset import counted
 from playground.model import SUFFIX
@@ -42,6 +42,7 @@ class PersonalPage(Page):
         self.list.setViewMode(QListView.ViewMode.IconMode)
         self.list.setResizeMode(QListView.ResizeMode.Adjust)
         self.list.setMovement(QListView.Movement.Static)
+        self.list.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)  # or it squeezes the canvas
         self.list.setIconSize(QSize(44, 44))
         self.list.setGridSize(QSize(54, 68))
         set_kind(self.list, "listing")

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication, QImage
-from PySide6.QtWidgets import QMenu, QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from playground.data import load_dataset
 from playground.data.pictures import is_picture
@@ -120,7 +120,6 @@ class DrawTab(QWidget):
     def _pages(self) -> QWidget:
         stack, pages = QStackedWidget(), (SightPage(self.desk), LayersPage(self.desk), self.personal)
         stack.setMinimumHeight(PAGE_HEIGHT)
-        stack.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)  # so the canvas keeps its size
 
         def turn() -> None:
             page = pages[list(PAGES).index(switch.chosen)]
