@@ -23,7 +23,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 FEATURES = codegen.get_host_cpu_features() if numba.config.CPU_FEATURES is None else numba.config.CPU_FEATURES
 X86 = platform.machine().lower() in ("x86_64", "amd64")
-LANES = 16 if "+avx512f" in FEATURES.split(",") else 8 if "+avx" in FEATURES.split(",") else 4
+LANES = 16 if "+avx512f" in FEATURES.split(",") else 8 if "+avx" in FEATURES else 4
 REGISTERS = 16 if X86 and LANES < 16 else 32
 SPANS = sorted({2, 4, LANES // 2, LANES})  # kernels for very small layers use only this many lanes
 BITS = 64  # numbers that `nonzero_bits` tests at once
