@@ -1,8 +1,10 @@
 """A long random walk over the window: python benchmarks/random_walk.py [ACTIONS] [SEED]
 
 Prints each kind of fault once, and memory as it goes. Exits with 1 if there was a fault, or if memory kept growing.
+It needs Linux.
 """
 
+import ctypes
 import faulthandler
 import gc
 import os
@@ -21,6 +23,14 @@ MOST_GROWTH = 150  # MB, from the least of the second quarter of the walk to the
 def megabytes() -> float:
     gc.collect()
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def megabytes_in_use() -> float:
+    """What the allocator has handed out. The rest of the process's size is code, or freed and kept for reuse."""
+    statistics = ctypes.CDLL(None).mallinfo2
+    statistics.restype = type("Statistics", (ctypes.Structure,), {"_fields_": [("sizes", ctypes.c_size_t * 10)]})
+    *_, mapped, _, _, in_heaps, _, _ = statistics().sizes
+    return float(mapped + in_heaps) / 1e6
 
 
 def main(actions: int = 20_000, seed: int = 0) -> int:
@@ -49,7 +59,8 @@ def main(actions: int = 20_000, seed: int = 0) -> int:
             if done % (actions // LOOKS) == 0:
                 sizes.append(megabytes())
                 widgets, seconds = len(application.allWidgets()), time.perf_counter() - began
-                print(f"{done:7,} actions {seconds:5.0f} s {sizes[-1]:6.0f} MB {widgets:6,} widgets", flush=True)
+                memory = f"{sizes[-1]:6.0f} MB, {megabytes_in_use():4.0f} in use"
+                print(f"{done:7,} actions {seconds:5.0f} s {memory} {widgets:6,} widgets", flush=True)
     faulthandler.cancel_dump_traceback_later()
     print(*list(walk.faults.values())[told:], sep="\n")
     _, second, _, last = np.array_split(sizes, 4)
