@@ -1,11 +1,16 @@
 """A first network, and a way to train it, that suit data we have never seen."""
 
 import math
+from typing import Any
 
 from playground.data.dataset import Dataset
 from playground.data.loading import FEWEST_TO_SPLIT
 from playground.data.plane import PLANES
 from playground.experiment import Conv, Data, Dense, Dropout, Experiment, Layer, MaxPool, Training
+
+FEWEST_TO_WATCH = 10
+# Unlike a schedule that ends at zero, this leaves a rate to train on with.
+_SLOWING: dict[str, Any] = {"schedule": "step", "step_factor": 0.3}
 
 
 def starter_experiment(data: Data, dataset: Dataset) -> Experiment:
@@ -40,13 +45,17 @@ def _for_table(dataset: Dataset) -> tuple[list[Layer], Training]:
     rows = len(dataset.train)
     batch = 32 if rows < 20_000 else 128
     decay = min(2.0, 0.7 * (300 / rows) ** 0.75)  # the fewer the rows, the more there is to fear from overfitting
+    epochs = _epochs(rows, batch, 3000, 30 if rows < 200_000 else 10, 200)
+    # A classifier grows overconfident on noisy labels, so it ends with the weights that did best on validation rows.
+    watched = dataset.encoding.classes and len(dataset.validation or ()) >= FEWEST_TO_WATCH
     return [Dense(units=128)], Training(
         optimizer="adamw",
         learning_rate=0.01,
         weight_decay=float(f"{decay:.1g}"),
         batch_size=batch,
-        epochs=_epochs(rows, batch, 3000, 30 if rows < 200_000 else 10, 200),
-        schedule="cosine",
+        epochs=epochs,
+        early_stopping=epochs // 2 if watched else "off",
+        **_SLOWING,
     )
 
 
@@ -57,7 +66,7 @@ def _for_pictures(dataset: Dataset) -> tuple[list[Layer], Training]:
         layers += [Conv(filters=min(16 << len(layers) // 2, 64)), MaxPool(size=min(side, 2))]
         side //= 2
     layers += [Dense(units=64), Dropout(rate=0.2)]
-    return layers, Training(batch_size=32, epochs=_epochs(rows, 32, 2000, 5, 60), schedule="one-cycle")
+    return layers, Training(batch_size=32, epochs=_epochs(rows, 32, 2000, 5, 60), **_SLOWING)
 
 
 def _epochs(rows: int, batch: int, steps: int, fewest: int, most: int) -> int:

@@ -90,7 +90,7 @@ FAULTS = [  # the kind, the setting, words from the message, and the experiment
     ("rate-too-small", "learning_rate", "1e-10", preset("learning-rate", learning_rate=1e-10)),
     ("rate-too-small", "learning_rate", "1e-06", preset("iris", learning_rate=1e-6)),
     ("rate-too-small", "learning_rate", "1e-12", preset("exam-scores", learning_rate=1e-12)),
-    ("dead-relu", "learning_rate", "rate of 0.5", preset("iris", learning_rate=0.5)),
+    ("dead-relu", "learning_rate", "rate of 0.5", preset("iris", learning_rate=0.5, schedule="cosine")),
     ("dead-relu", "bias_init", "Layer 2", iris(*BURIED, seed=3)),
     (
         "dead-relu",

@@ -23,7 +23,7 @@ def same_weights(first, second):
 def noisy_iris(**training):
     iris = read_preset("iris")
     return iris.replace(layers=(*iris.layers, Dropout())).with_training(
-        **{"epochs": 20, "learning_rate": 0.003, "schedule": "constant", **training}
+        **{"epochs": 20, "learning_rate": 0.003, "schedule": "constant", "step_factor": 0.1, **training}
     )
 
 
