@@ -46,7 +46,9 @@ def paint_words(painter: QPainter, layout: Layout) -> None:
                 if place
                 else (box.left() - 205, Qt.AlignmentFlag.AlignRight)
             )
-            text = painter.fontMetrics().elidedText(label, Qt.TextElideMode.ElideMiddle, MOST_LABEL)
+            fits = painter.fontMetrics().horizontalAdvance(label) <= MOST_LABEL
+            telling = label if fits else label.rpartition(": ")[2]  # of "column: category"
+            text = painter.fontMetrics().elidedText(telling, Qt.TextElideMode.ElideMiddle, MOST_LABEL)
             painter.drawText(
                 QRectF(left, box.top() - 5, 200, box.height() + 10), side | Qt.AlignmentFlag.AlignVCenter, text
             )

@@ -22,6 +22,7 @@ from playground.ui.widgets import column, toggle
 from playground.ui.workspace import Workspace
 
 MOST_POINTS = 300
+WIDTHS = {"Training": 2.5, "Validation": 1.25}  # so that both show where they coincide
 PARTS = {"Training": "accent", "Validation": "ink"}  # and their colours
 FAINT = 0.3  # the opacity of what lies ahead of a rewound run, or was left behind by a branch
 
@@ -74,7 +75,7 @@ class CurveView(View):
 
     def restyle(self) -> None:
         for part, line in self.lines.items():
-            line.setPen(pen(_colour(part), 2))
+            line.setPen(pen(_colour(part), WIDTHS[part]))
             self.faint_lines[part].setPen(pen(_faded(_colour(part)), 2))
         super().restyle()
 
