@@ -55,6 +55,7 @@ class Choices(QWidget):
         self.setLayout(column(self._strip, self._error))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)  # it wraps, not widens the window
         self._error.hide()
+        self.hide()  # until the data has been surveyed, there is nothing to choose about
 
     def display(self, survey: Survey, error: str = "") -> None:
         data, preview = survey.data, survey.preview
