@@ -19,6 +19,7 @@ from playground.ui.panels.network_editor import NetworkEditor
 from playground.ui.panels.training_settings import TrainingSettings
 from playground.ui.panels.transport import Transport
 from playground.ui.tabs import Tabs
+from playground.ui.tidying import Tidying
 from playground.ui.toast import Toast
 from playground.ui.widgets import STRETCH, action, button, column, frame, row, tool
 from playground.ui.workspace import Workspace
@@ -72,6 +73,7 @@ class Window(QMainWindow):
         workspace.set_aside.connect(partial(self.toast.tell, "The trained network was put aside.", workspace.undo))
         self.filing.needs_mending.connect(self.show_data)
         self.filing.saved.connect(self._retitle)
+        Tidying(workspace)
         workspace.start()
         picker.draw_thumbnails()
         self.filing.announce(document)
