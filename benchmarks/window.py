@@ -5,12 +5,14 @@ Each scene runs in a new process, which goes through the same `launch` as the `p
 
 import argparse
 import json
+import math
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from unittest import mock
@@ -179,6 +181,26 @@ def inspecting(driver):
     return figures
 
 
+def drawing(driver):
+    """From a move of the mouse to its answer, read by the network that is being trained."""
+    from PySide6.QtCore import QPoint, Qt
+    from PySide6.QtTest import QTest
+
+    driver.play_flat_out()
+    tab, delays = driver.window.tabs.content_of("Draw"), []
+    driver.rest(2)
+    QTest.mousePress(tab.canvas, Qt.MouseButton.LeftButton, pos=QPoint(200, 120))
+    for turn in range(200):
+        place = QPoint(round(120 + 80 * math.cos(turn / 30)), round(120 + 100 * math.sin(turn / 30)))
+        move = partial(QTest.mouseMove, tab.canvas, place)
+        delays.append(1e3 * driver.timed(move, lambda: not driver.workspace.reader.busy("reading")))
+        driver.rest(0.005)
+    return {
+        "answer, ms": statistics.median(delays),
+        "at the 99th percentile, ms": statistics.quantiles(delays, n=100)[-1],
+    }
+
+
 def opening(driver, table):
     """Opens a large table, previews it, ignores a column, and predicts all of its rows."""
     from playground.ui.panels.predict.tab import PredictTab
@@ -271,6 +293,7 @@ def main():
     for preset in ("xor", "iris", "spiral"):
         report(f"Watch {preset}", measure(*scene, "watching", preset, 6, 10**8))
         report(f"Rewind {preset}", measure(*scene, "scrubbing", preset))
+    report("Draw during mnist-cnn", measure(*scene, "drawing", "mnist-cnn"))
     for preset, seconds, epochs in [("mnist-xavier", 10, 200), ("mnist-cnn", 20, 15)]:
         speed, figures = command_line(preset), measure(*scene, "watching", preset, seconds, epochs)
         report(f"Watch {preset}", figures | {"share of the command's speed": figures["steps a second"] / speed})

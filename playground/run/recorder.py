@@ -24,7 +24,7 @@ POINTS = 400  # on a planned run's curve; training on adds as many for each e-fo
 QUICK_CYCLES = 1_000_000
 TURN_CYCLES = 100_000_000
 STEADY_ROWS = 500  # a mean over fewer is mostly noise
-ROWS_PER_VALIDATION_ROW = 5  # are trained between slow validations, which then cost about 7% as much
+ROWS_PER_VALIDATION_ROW = 7  # are trained between slow validations, which then cost 5 to 8% as much
 EXPLOSION = 1000  # times the first cost
 EXPLOSION_POINTS = 6
 
@@ -62,6 +62,7 @@ class Recorder:
         self._recorded_step = self._checked_step = self.trainer.step
         self._recorded_rows = self._checked_rows = self._rows
         self._last_tally = np.zeros(3)
+        self._validating: tuple[int, Iterator[Scores | None], Scores | None] | None = None
         self.trainer.network.clear_tally()
 
     @property
@@ -94,6 +95,18 @@ class Recorder:
         if checking:
             self._checked_rows, self._checked_step = self._rows, step
         return "checked" if checking else "recorded"
+
+    def ready_to_record(self) -> bool:
+        """If the next point needs a slow validation, takes one turn at it. `record` would do it all at once."""
+        return self._quick or not self._dataset.validation or not self._check_is_due() or bool(self._validation_turn())
+
+    def _validation_turn(self) -> Scores | None:
+        assert self._dataset.validation
+        if self._validating is None or self._validating[0] != self.trainer.step:
+            self._validating = self.trainer.step, self.scoring(self._dataset.validation), None
+        step, turns, scores = self._validating
+        self._validating = step, turns, scores or next(turns)
+        return self._validating[2]
 
     def exploded(self, final: bool) -> bool:
         """Whether the cost, though still a number, is past hope. Adam often recovers from a spike, so that is not."""
@@ -152,6 +165,8 @@ class Recorder:
     def _extended(self, train: Scores, validating: bool, seconds: float) -> History:
         validation = self._history.validation
         if validating and validation and self._dataset.validation:
-            scores = self.scores(self._dataset.validation)
+            scores = self.scores(self._dataset.validation) if self._quick else None
+            while scores is None:
+                scores = self._validation_turn()
             validation = validation.plus(self.epoch, scores.cost, scores.score, seconds)
         return History(self._history.train.plus(self.epoch, train.cost, train.score, seconds), validation)

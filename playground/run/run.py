@@ -126,8 +126,12 @@ class Run:
             watching = self.experiment.training.early_stopping != "off"
             steps = min(steps, self._steps_to_point, self.steps_to_epoch_end if watching else steps)
             epoch = self._trainer.epoch
-            self.train_seconds += self._trainer.train_some(steps, seconds)
+            if steps > 0:
+                self.train_seconds += self._trainer.train_some(steps, seconds)
             if at_point := self._steps_to_point <= 0 or self.status == "finished":
+                more_to_come = self.status == "ready" and self.step != until_step and not watching
+                if more_to_come and not self._recorder.ready_to_record():
+                    continue  # so that a pause need not wait for a whole validation
                 self._record()
             if watching and self._trainer.epoch > epoch and not self._stop:
                 self._watch_validation()

@@ -66,7 +66,7 @@ def test_a_cnn_learns_digits_and_its_curves_follow():
     run.finish()
     end, exact = run.snapshot(), run.scores(run.dataset.validation)
     assert exact.accuracy > 0.93
-    assert (end.validation.epochs[-1], end.validation.score[-1]) == (3, exact.accuracy)
+    assert (end.validation.epochs[-1], end.validation.score[-1]) == (3, pytest.approx(exact.accuracy))
     assert len(end.train.epochs) > 30 and len(end.validation.epochs) > 4
     assert end.train.cost[-4:].mean() == pytest.approx(run.scores(run.dataset.train).cost, abs=0.05)
 
