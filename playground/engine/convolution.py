@@ -13,16 +13,15 @@ from playground.engine.pointers import Floats
 from playground.engine.products import scattered, skipping_cycles, tiled, tiled_cycles
 from playground.engine.vectors import LANES
 from playground.engine.weighted import CACHED_WEIGHTS, DEEPEST, Panel, WeightedSums
-from playground.experiment import Shape
 
 
 class ConvolutionLayer(WeightedSums):
     """Any border is already part of x. Each slice of a batch sums its own dW; they are added in a fixed order."""
 
-    def __init__(self, space: Workspace, x: Values, index: int, shape: Shape, kernel: int, stride: int) -> None:
+    def __init__(self, space: Workspace, x: Values, y: Values, index: int, kernel: int, stride: int) -> None:
         self._kernel, self._line = kernel, x.shape[1] * x.pitch
-        origins = grid((shape[0], stride * self._line), (shape[1], stride * x.pitch))
-        super().__init__(space, x, index, shape, origins, patch=grid((kernel, self._line), (kernel, x.pitch)))
+        origins = grid((y.shape[0], stride * self._line), (y.shape[1], stride * x.pitch))
+        super().__init__(space, x, y, index, origins, patch=grid((kernel, self._line), (kernel, x.pitch)))
         self._span = kernel * x.pitch  # the part of a patch that lies in one line of the picture
         if space.purpose == "predict":
             return

@@ -25,7 +25,9 @@ class DenseLayer(WeightedSums):
     """A small layer is shared out among threads by rows. A large one goes by panels, so that its weights stay put."""
 
     def __init__(self, space: Workspace, x: Values, index: int, shape: Shape) -> None:
-        super().__init__(space, x, index, shape, origins=grid(), patch=grid((x.pixels, x.pitch)))
+        super().__init__(
+            space, x, space.values(shape, with_gradient=True), index, origins=grid(), patch=grid((x.pixels, x.pitch))
+        )
         memory = space.memory
         self._gapless = x.pixels == 1 or x.pitch == x.channels
         self._large = self._inputs * self._units > CACHED_WEIGHTS and self._units > LANES

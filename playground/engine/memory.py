@@ -28,14 +28,21 @@ def row_pitch(width: int) -> int:
 class Memory:
     """Hands out aligned buffers of zeros, and keeps them alive for as long as programs point into them."""
 
-    def __init__(self) -> None:
+    def __init__(self, threads: int = 1) -> None:
+        self.threads = threads
         self.buffers: list[np.ndarray] = []
+        self.private: list[np.ndarray] = []  # each has a row for each thread
 
     def array(self, count: int, dtype: Any = np.float32) -> np.ndarray:
         room = np.zeros(count + 2 * MARGIN + CACHE_LINE, dtype)
         start = MARGIN + -room.ctypes.data % 64 // room.itemsize
         self.buffers.append(room[start : start + count])
         return self.buffers[-1]
+
+    def private_array(self, count: int) -> np.ndarray:
+        """The first thread's copy. A call that points into it gets the copy of the thread that makes the call."""
+        self.private.append(self.array(self.threads * round_up(count + MARGIN, CACHE_LINE)).reshape(self.threads, -1))
+        return self.private[-1][0, :count]  # type: ignore[no-any-return]
 
     def floats(self, count: int) -> Floats:
         return Floats.to(self.array(count))
@@ -72,6 +79,7 @@ class Values:
     # Guesses at the share of numbers that are not zero. They choose between kernels that compute the same thing.
     density: float = 1.0
     gradient_density: float = 1.0
+    passing: bool = False  # they last only within a task, so each thread uses the same room for all of its slices
 
     @classmethod
     def create(cls, memory: Memory, rows: int, shape: Shape, pitch: int | None, with_gradient: bool) -> "Values":
@@ -92,10 +100,10 @@ class Values:
         return math.prod(self.shape[:-1])
 
     def at(self, rows: Rows) -> Floats:
-        return self.data + rows.start * self.size
+        return self.data + (0 if self.passing else rows.start * self.size)
 
     def gradient_at(self, rows: Rows) -> Floats:
-        return self.gradient + rows.start * self.size
+        return self.gradient + (0 if self.passing else rows.start * self.size)
 
     def area(self, block: Block) -> tuple[int, int, int]:
         """The offset of a block, and the number and length of the lines that make it up. They lie `size` apart."""

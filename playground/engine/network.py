@@ -24,16 +24,19 @@ from playground.engine.workload import Workload
 from playground.experiment import AveragePool, BatchNorm, Blueprint, Conv, Dense, Dropout, MaxPool, Placed
 
 
+def _pools_first(layer: object, activation: str) -> bool:
+    """Max pooling picks the same winner before a rising activation as after it, and leaves far less to activate."""
+    return isinstance(layer, MaxPool) and (activation == "linear" or FUNCTIONS[activation].never_falls)
+
+
 class Network:
     def __init__(
         self, blueprint: Blueprint, parameters: Parameters, work: Workload, purpose: Purpose, density: float = 1.0
     ) -> None:
         """`density` is the share of the inputs that are not zero."""
-        self.blueprint, self.work, self.memory = blueprint.checked(), work, Memory()
+        self.blueprint, self.work, self.memory = blueprint.checked(), work, Memory(work.threads)
         self.state = State(self.memory, len(blueprint.layers))
-        self._scratch = self.memory.array(work.threads * 2 * SCRATCH).reshape(work.threads, -1)
-        self.gradient_scratch = Floats.to(self._scratch)
-        spare = self.gradient_scratch + SCRATCH
+        self.gradient_scratch, spare = (Floats.to(self.memory.private_array(SCRATCH)) for _ in range(2))
         self._space = Workspace(
             self.memory, parameters, self.state, work.rows, work.slices, work.threads, purpose, spare
         )
@@ -65,8 +68,7 @@ class Network:
     def _stack_layers(self, tracing: bool) -> None:
         waiting = "linear"
         for index, placed in enumerate(self.blueprint.layers):
-            # Max pooling picks the same winner before a rising activation as after it, and leaves far less to activate.
-            if not (isinstance(placed.layer, MaxPool) and waiting in FUNCTIONS and FUNCTIONS[waiting].never_falls):
+            if not _pools_first(placed.layer, waiting):
                 self._activate(waiting)
                 waiting = getattr(placed.layer, "activation", "linear")
             self._stack(index, placed)
@@ -95,7 +97,16 @@ class Network:
                 vertical, horizontal = map(layer.border, placed.input_shape[:2])
                 if any(vertical + horizontal):
                     add(Respace.bordered(space, self.output, vertical, horizontal))
-                add(ConvolutionLayer(space, self.output, index, shape, layer.kernel, layer.stride))
+                following = self.blueprint.layers[index + 1].layer
+                if (
+                    space.purpose != "trace"
+                    and isinstance(following, MaxPool)
+                    and _pools_first(following, layer.activation)
+                ):
+                    y = space.passing_values(shape, following.size)
+                else:
+                    y = space.values(shape, with_gradient=True)
+                add(ConvolutionLayer(space, self.output, y, index, layer.kernel, layer.stride))
             case MaxPool():
                 add(MaxPooling(space, self.output, shape, layer.size))
             case AveragePool():
@@ -111,7 +122,7 @@ class Network:
     def new_plan(self, rows: int, fetch: Callable[[Floats, Rows], Call]) -> Plan:
         if not 0 < rows <= self.work.rows:
             raise ValueError(f"This network has room for {self.work.rows} rows, not {rows}.")
-        return Plan(rows, self.work.slices, self._scratch, fetch)
+        return Plan(rows, self.work.slices, self.memory.private, fetch)
 
     def forward(self, plan: Plan) -> None:
         if not self.layers[0].fetches_input:

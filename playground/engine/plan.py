@@ -55,13 +55,15 @@ def pieces(total: int, most: int, unit: int = 1) -> Iterator[tuple[int, int]]:
 class Plan:
     """Moving numbers between cores is slow, so a plan tries to give each thread the same data in every stage."""
 
-    def __init__(self, rows: int, slices: int, scratch: np.ndarray, fetch: Callable[[Floats, Rows], Call]) -> None:
-        """`scratch` has a row for each thread. A call that points into the first gets its own thread's instead."""
-        self.rows, self.threads, self.slices = rows, len(scratch), cut(rows, slices)
+    def __init__(
+        self, rows: int, slices: int, private: list[np.ndarray], fetch: Callable[[Floats, Rows], Call]
+    ) -> None:
+        """`private` holds the buffers that have a row for each thread."""
+        self.rows, self.threads, self.slices = rows, len(private[0]), cut(rows, slices)
         self.fetch = fetch  # copies rows of the batch to a buffer laid out as the network's input
-        self._scratch = scratch
-        self._first: list[Task] = [[] for _ in scratch]
-        self._last: list[Task] = [[] for _ in scratch]
+        self._private = private
+        self._first: list[Task] = [[] for _ in range(self.threads)]
+        self._last: list[Task] = [[] for _ in range(self.threads)]
         self._stages: list[list[Task]] = []
         self._blocks: list[Block] | None = None  # what each task of the latest stage covers, if that is known
 
@@ -98,7 +100,7 @@ class Plan:
         stages = [stage for stage in (self._first, *self._stages, self._last) if any(stage)]
         if self.threads == 1:
             stages = [[list(chain.from_iterable(chain.from_iterable(stages)))]]
-        return Program([_at_most(MAX_TASKS, stage) for stage in stages], self._scratch)
+        return Program([_at_most(MAX_TASKS, stage) for stage in stages], self._private)
 
 
 def _deal(tasks: list[Task], shares: list[Task]) -> None:
@@ -117,12 +119,13 @@ class Program:
     A task list holds the address at which each task's calls begin, in the first thread's copy.
     """
 
-    def __init__(self, stages: list[list[Task]], scratch: np.ndarray) -> None:
+    def __init__(self, stages: list[list[Task]], private: list[np.ndarray]) -> None:
         tasks = list(chain.from_iterable(stages))
         calls = [call + (0,) * (CALL_WORDS - len(call)) for task in tasks for call in task]
-        words, start, size = np.array(calls, np.int64), scratch.ctypes.data, scratch[0].nbytes
-        private = (start <= words) & (words < start + size)
-        self._calls = np.stack([words + private * (thread * size) for thread in range(len(scratch))])
+        words = np.array(calls, np.int64)
+        spans = [(buffer.ctypes.data, buffer[0].nbytes) for buffer in private]
+        apart = sum(size * ((start <= words) & (words < start + size)) for start, size in spans)
+        self._calls = np.stack([words + thread * apart for thread in range(len(private[0]))])
         self._tasks = np.cumsum([0, *map(len, tasks)], dtype=np.int64) * CALL_BYTES + Words.to(self._calls)
         task_lists = (Words.to(self._tasks) + start for start in accumulate(map(len, stages), initial=0))
         self._stages = np.array(

@@ -20,7 +20,6 @@ from playground.engine.pointers import Floats, Offsets
 from playground.engine.products import gathered, skipping_cycles, tiled, tiled_cycles
 from playground.engine.state import ONE
 from playground.engine.vectors import LANES, span_for
-from playground.experiment import Shape
 
 CACHED_WEIGHTS = 20_000  # up to this many, every thread keeps all of a layer's weights at hand
 DEEPEST = 1024  # longer sums are cut up, so that what they read stays in the cache
@@ -43,12 +42,12 @@ class WeightedSums(Layer):
     """A *patch* is the part of x that one row of y is computed from."""
 
     def __init__(
-        self, space: Workspace, x: Values, index: int, shape: Shape, origins: np.ndarray, patch: np.ndarray
+        self, space: Workspace, x: Values, y: Values, index: int, origins: np.ndarray, patch: np.ndarray
     ) -> None:
         """`origins` holds the offset of each patch in a row of x, and `patch` that of each pixel within a patch."""
         memory = space.memory
-        self.x, self.y = x, space.values(shape, with_gradient=True)
-        self._inputs, self._units = len(patch) * x.channels, shape[-1]
+        self.x, self.y = x, y
+        self._inputs, self._units = len(patch) * x.channels, y.channels
         self._bias_start, self._bias = space.bias(index, self._units)
         self._one = space.state.dials_address + ONE
 
