@@ -42,7 +42,7 @@ class Memory:
     def private_array(self, count: int) -> np.ndarray:
         """The first thread's copy. A call that points into it gets the copy of the thread that makes the call."""
         self.private.append(self.array(self.threads * round_up(count + MARGIN, CACHE_LINE)).reshape(self.threads, -1))
-        return self.private[-1][0, :count]  # type: ignore[no-any-return]
+        return self.private[-1][0, :count]
 
     def floats(self, count: int) -> Floats:
         return Floats.to(self.array(count))
