@@ -47,7 +47,8 @@ def call_function(address: int, *arguments: int) -> None:
 @inlined
 def make_call(call: Words) -> None:
     """Run a stored `Call`. In C's convention, a function ignores arguments beyond its own."""
-    address, *arguments = (Code.builder.load(element(call, i)) for i in range(1 + MAX_ARGUMENTS))
+    # Atomic, or LLVM copies them as one vector, which the callee is slow to read where it straddles a cache line.
+    address, *arguments = (Code.builder.load_atomic(element(call, i), "monotonic", 8) for i in range(1 + MAX_ARGUMENTS))
     result = Code.builder.ptrtoint(cgutils.alloca_once(Code.builder, WORD), WORD)
     call_function(address, result, 0, *arguments)
 
