@@ -100,10 +100,10 @@ def _scattering(width: int) -> Kernel[...]:
         """c[k] += scale × a[m, k] b[m], over the m and k where a[m, k] is not zero"""
         factor = scale[0]
         for block in range(0, depth, BITS):
-            sums = c + block * c_pitch
+            sums, upcoming = c + block * c_pitch, nonzero_bits(a + block, depth - block)
             for m in range(rows):
                 left = a + (m * a_pitch + block)
-                bits = nonzero_bits(left, depth - block)
+                bits, upcoming = upcoming, nonzero_bits(left + (a_pitch if m + 1 < rows else 0), depth - block)
                 right = add_scaled(zero_strip(width), factor, load_strip(b + b_rows[m], width))
                 while bits:
                     k = lowest_bit(bits)
