@@ -4,11 +4,12 @@ import errno
 import os
 import platform
 import shutil
+import stat
 import sys
 import time
 import uuid
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,7 +23,7 @@ PRESETS = _HOME / "presets"
 
 FORMAT = 1  # of preset and model files
 
-Content = bytes | Iterable[bytes | memoryview]  # whole, or in pieces
+Content = bytes | Iterable[bytes | memoryview] | Callable[[Path], None]  # whole, in pieces, or what writes it to a path
 
 _MACHINE = f"{zlib.crc32(os.fsencode(platform.node())):08x}"  # a folder may be shared with others
 _DRAFT_SECONDS = 3600  # no save takes this long
@@ -56,7 +57,8 @@ def write_together(contents: Mapping[Path, Content]) -> None:
         for path, content in contents.items():
             folder = path.resolve().parent
             _sweep(folder)
-            drafts[path] = folder / f".playground-{_MACHINE}-{os.getpid()}-{uuid.uuid4().hex}.draft"
+            # A folder, so that it also holds any temporary file of a library that does the writing.
+            drafts[path] = folder / f".playground-{_MACHINE}-{os.getpid()}-{uuid.uuid4().hex[:8]}.draft" / "draft"
             _write_draft(drafts[path], content, path)
         for path, draft in drafts.items():
             draft.replace(path.resolve())
@@ -64,21 +66,31 @@ def write_together(contents: Mapping[Path, Content]) -> None:
         raise InputError(f"Could not save {path}: {error.strerror}.") from error
     finally:
         for draft in drafts.values():
-            with suppress(OSError):
-                draft.unlink()
+            shutil.rmtree(draft.parent, ignore_errors=True)
 
 
 def _write_draft(draft: Path, content: Content, replaced: Path) -> None:
     if replaced.exists() and not os.access(replaced, os.W_OK):  # renaming over it would ignore that
         raise PermissionError(errno.EACCES, "it is read-only")
-    with draft.open("wb") as file:
-        with suppress(OSError):  # the file may be new, or on a drive that has no permissions
-            shutil.copymode(replaced, draft)
-            if sys.platform != "win32":
-                os.chown(draft, -1, replaced.stat().st_gid)
-        file.writelines([content] if isinstance(content, bytes) else content)
+    draft.parent.mkdir()
+    draft.touch()
+    wanted = (replaced if replaced.exists() else draft).stat()
+    _set_permissions(draft, wanted)  # so that a private file's draft is private too
+    if callable(content):
+        content(draft)
+    with draft.open("ab") as file:
+        if not callable(content):
+            file.writelines([content] if isinstance(content, bytes) else content)
         file.flush()
         os.fsync(file.fileno())
+    _set_permissions(draft, wanted)  # a library may have put a file of its own in its place
+
+
+def _set_permissions(path: Path, wanted: os.stat_result) -> None:
+    with suppress(OSError):  # some drives have none
+        path.chmod(stat.S_IMODE(wanted.st_mode))
+        if sys.platform != "win32":
+            os.chown(path, -1, wanted.st_gid)
 
 
 def _sweep(folder: Path) -> None:
@@ -87,7 +99,7 @@ def _sweep(folder: Path) -> None:
         _, machine, process, *_ = draft.name.split("-")
         with suppress(OSError, ValueError):
             if time.time() - draft.stat().st_mtime > _DRAFT_SECONDS or (machine == _MACHINE and _ended(int(process))):
-                draft.unlink()
+                shutil.rmtree(draft)
 
 
 def _ended(process: int) -> bool:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
-import safetensors
+import safetensors.numpy
 from pydantic import Field, NonNegativeFloat, NonNegativeInt
 
 from playground.data import Encoding, with_absolute_source, with_relative_source
@@ -53,24 +53,10 @@ def write(path: Path, experiment: Experiment, encoding: Encoding, weights: Array
     values = {"experiment": with_relative_source(experiment, path.parent), "encoding": encoding, "progress": progress}
     metadata = {"format": str(FORMAT)} | {name: value.model_dump_json(by_alias=True) for name, value in values.items()}
     arrays = {f"{group}.{name}": np.ascontiguousarray(a) for group in groups for name, a in groups[group].items()}
-    write_atomically(path, _pieces(arrays, metadata))
-
-
-def _pieces(arrays: Arrays, metadata: dict[str, str]) -> list[bytes | memoryview]:
-    """A safetensors file, with no array copied. The library's `save` would stall every other thread while it copies."""
-    header: dict[str, object] = {"__metadata__": metadata}
-    pieces, start = [], 0
-    for name, array in sorted(arrays.items(), key=lambda item: -item[1].itemsize):  # which keeps each aligned
-        places = [start, start := start + array.nbytes]
-        header[name] = {
-            "dtype": {"f": "F32", "d": "F64"}[array.dtype.char],
-            "shape": array.shape,
-            "data_offsets": places,
-        }
-        pieces.append(array.ravel().data)
-    text = json.dumps(header, separators=(",", ":")).encode()
-    text += b" " * (-len(text) % 8)
-    return [len(text).to_bytes(8, "little"), text, *pieces]
+    try:
+        write_atomically(path, lambda draft: safetensors.numpy.save_file(arrays, draft, metadata))
+    except safetensors.SafetensorError as error:
+        raise InputError(f"Could not save {path}: {error}.") from error
 
 
 def read(path: Path) -> tuple[Experiment, Encoding, Arrays, Record]:

@@ -36,7 +36,7 @@ def models():
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.is_file() and path.read_bytes() for path in folder.iterdir()}
 
 
 @contextmanager
@@ -82,6 +82,13 @@ def test_a_replaced_file_keeps_its_permissions(models, tmp_path, name):
     path.chmod(0o640)
     SAVES[name](models[1], path)
     assert stat.S_IMODE(path.stat().st_mode) == 0o640
+
+
+@every_kind
+def test_a_new_file_has_the_usual_permissions(models, tmp_path, name):
+    SAVES[name](models[0], tmp_path / name)
+    (tmp_path / "usual").touch()
+    assert (tmp_path / name).stat().st_mode == (tmp_path / "usual").stat().st_mode
 
 
 KILLED = """
