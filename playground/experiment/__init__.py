@@ -1,8 +1,9 @@
 """One frozen, validated value: data, layers, output and training."""
 
-from playground.experiment.blueprint import Blueprint, Placed, Problem, Task, draw_up, shape_text
+from playground.experiment.blueprint import Blueprint, Placed, Problem, Task, shape_text
 from playground.experiment.data import Data
 from playground.experiment.experiment import Experiment
+from playground.experiment.fitting import draw_up
 from playground.experiment.layers import (
     AveragePool,
     BatchNorm,

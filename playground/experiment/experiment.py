@@ -10,7 +10,7 @@ from playground.experiment.data import Data
 from playground.experiment.layers import Layer, Output, TypedLayer
 from playground.experiment.settings import Text, Value
 from playground.experiment.training import Training
-from playground.experiment.tries import Change, Try
+from playground.experiment.tries import Assignment, Try
 
 MAX_LAYERS = 100
 MAX_TRIES = 12
@@ -58,7 +58,7 @@ class Experiment(Value):
                 return restored
         return self
 
-    def _with_change(self, change: Change) -> Self:
+    def _with_change(self, change: Assignment) -> Self:
         place, key, value = change
         if place == "stack":
             return self.replace(layers=value)

@@ -23,7 +23,7 @@ _HOMES = {
 }
 
 
-class Change(NamedTuple):
+class Assignment(NamedTuple):
     place: str | int  # a table; "stack" for new layers; a layer's number, "layers" for all, or "everywhere"
     key: str
     value: Any
@@ -55,7 +55,7 @@ class Try(Value):
     def summary(self) -> str:
         return ", ".join(map(str, self.changes()))
 
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[Assignment]:
         """New layers come first, so that the other keys can adjust them."""
         changes = (change for key, value in (self.model_extra or {}).items() for change in _read(key, value))
         return sorted(changes, key=lambda change: change.place != "stack")
@@ -84,23 +84,23 @@ class Try(Value):
         return self
 
 
-def _read(key: str, value: Any) -> Iterator[Change]:
+def _read(key: str, value: Any) -> Iterator[Assignment]:
     if key == "layers" and not isinstance(value, Mapping):
-        yield Change("stack", key, value)
+        yield Assignment("stack", key, value)
     elif key in ("layer", "layers"):
         for inner, setting in _table(key, value).items():
             if inner.isdecimal():
-                yield from (Change(int(inner), *pair) for pair in _table(f"{key}.{inner}", setting).items())
+                yield from (Assignment(int(inner), *pair) for pair in _table(f"{key}.{inner}", setting).items())
             else:
-                yield Change("layers", inner, setting)
+                yield Assignment("layers", inner, setting)
     elif key == "augmentation" and spelled(str(value)) in ("off", "false", "{}"):
-        yield Change("training", key, {})
+        yield Assignment("training", key, {})
     elif key in _TABLES:
         for inner, setting in _table(key, value).items():
-            yield from _read(inner, setting) if inner == "augmentation" else [Change(key, inner, setting)]
+            yield from _read(inner, setting) if inner == "augmentation" else [Assignment(key, inner, setting)]
     elif key in _HOMES:
         # The output's activation goes with the loss, so it changes only when it is named.
-        yield Change("layers" if key == "activation" else _HOMES[key], key, value)
+        yield Assignment("layers" if key == "activation" else _HOMES[key], key, value)
     else:
         raise InputError(unknown_key(key, [*Try.model_fields, "layers", *_TABLES, *_HOMES]))
 
