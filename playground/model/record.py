@@ -10,9 +10,9 @@ from playground.experiment import Value
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    points: np.ndarray = field(
-        default_factory=lambda: np.empty((0, 4))
-    )  # a row of epochs, cost, score and seconds each
+    """A row of epochs, cost, score and seconds for each point."""
+
+    points: np.ndarray = field(default_factory=lambda: np.empty((0, 4)))
 
     @property
     def epochs(self) -> np.ndarray:
@@ -33,13 +33,20 @@ class Curve:
 
     def plus(self, *point: float) -> "Curve":
         """With this as its last point, in the place of any at the same epoch."""
-        return Curve(np.concatenate([self.points[: np.searchsorted(self.epochs, point[0])], [point]]))
+        return Curve(np.concatenate([self.before(point[0]).points, [point]]))
+
+    def before(self, epoch: float, inclusive: bool = False) -> "Curve":
+        return Curve(self.points[: np.searchsorted(self.epochs, epoch, "right" if inclusive else "left")])
 
 
 @dataclass(frozen=True)
 class History:
     train: Curve = field(default_factory=Curve)
     validation: Curve | None = None
+
+    def before(self, epoch: float, inclusive: bool = False) -> "History":
+        validation = self.validation and self.validation.before(epoch, inclusive)
+        return History(self.train.before(epoch, inclusive), validation)
 
 
 @dataclass(frozen=True)

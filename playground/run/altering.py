@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from playground.data import Dataset
 from playground.experiment import Data
 from playground.model import Curve, History, Model
@@ -33,14 +31,10 @@ def repainted(moment: Snapshot, data: Data, dataset: Dataset) -> Snapshot:
 
 def _unscored(moment: Snapshot, model: Model, what: str) -> Snapshot:
     """The curves' last points, the best cost and any reason to stop no longer describe it."""
-    train, validation = (
-        curve and Curve(curve.points[: np.searchsorted(curve.epochs, moment.epoch)])
-        for curve in vars(model.history).values()
-    )
     lately = moment.epoch - ONE_GO * moment.end_epoch
     changes = [change for change in model.record.changes if change.setting != what or change.epoch < lately]
     changes.append(Change(epoch=moment.epoch, setting=what, before="", after=""))
-    history = History(train, validation)
+    history = model.history.before(moment.epoch)
     record = replace(model.record, history=history, best=None, changes=tuple(changes), stopped_early=False)
     status = "ready" if record.epoch < moment.end_epoch else "finished"
     return replace(moment, status=status, model=replace(model, record=record))  # type: ignore[arg-type]

@@ -55,10 +55,7 @@ class Recorder:
 
     def rewind(self) -> None:
         """Drop the points that lie ahead of the trainer."""
-        train, validation = (
-            curve and Curve(curve.points[curve.epochs <= self.epoch]) for curve in vars(self._history).values()
-        )
-        self._history = History(train, validation)
+        self._history = self._history.before(self.epoch, inclusive=True)
         self._recorded_step = self._checked_step = self.trainer.step
         self._recorded_rows = self._checked_rows = self._rows
         self._last_tally = np.zeros(3)

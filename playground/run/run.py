@@ -58,13 +58,6 @@ class Run:
         self._safe = self._trainer.checkpoint()
 
     @classmethod
-    def resume(cls, model: Model, dataset: Dataset, epochs: int | None = None) -> "Run":
-        """Carry on to a total of `epochs`. The schedule keeps its plan, and past its end holds the last rate."""
-        if epochs is None:
-            return cls(model.experiment, dataset, model)
-        return cls(model.experiment.with_training(epochs=epochs), dataset, model.open_ended())
-
-    @classmethod
     def from_moment(cls, moment: Snapshot, dataset: Dataset) -> "Run":
         """Carry on from one of a timeline's moments, or from `Run.moment`. Left alone, it repeats what followed."""
         run = cls(moment.model.experiment, dataset, moment.model)
@@ -243,9 +236,20 @@ class Run:
         self, weights: Arrays, optimiser: tuple[Arrays, ...], best: Best | None, showing: bool = False
     ) -> Snapshot:
         trainer, history = self._trainer, self._recorder.history_now(self.train_seconds, showing)
-        where = trainer.step, trainer.epoch, trainer.row, self._planned_epochs, self.train_seconds
-        ending = self.end_epoch, self._stop == "stopped early"
-        record = Record(*where, history, optimiser, best, self._changes, *ending, self.dataset.fingerprint)
+        record = Record(
+            step=trainer.step,
+            epoch=trainer.epoch,
+            row=trainer.row,
+            planned_epochs=self._planned_epochs,
+            train_seconds=self.train_seconds,
+            history=history,
+            moments=optimiser,
+            best=best,
+            changes=self._changes,
+            end_epoch=self.end_epoch,
+            stopped_early=self._stop == "stopped early",
+            fingerprint=self.dataset.fingerprint,
+        )
         model = Model(self.experiment, self.dataset.encoding, weights, record)
         progress = self.step, self.epoch, self.end_epoch, self.status, trainer.learning_rate(), self.train_seconds
         return Snapshot(*progress, model, history.train, history.validation)

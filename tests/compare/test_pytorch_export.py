@@ -27,7 +27,7 @@ def trained_both_ways(case, folder, **training):
     inputs, experiment = model.encoding.encode(rows), case.experiment.with_training(**{"epochs": 3, **training})
     dataset = Dataset("", model.encoding, Part(inputs, case.targets), Part(inputs[:9], case.targets[::-1][:9].copy()))
     start = Model(experiment, model.encoding, model.weights, Record(planned_epochs=experiment.training.epochs))
-    run = Run.resume(start, dataset)
+    run = Run(start.experiment, dataset, start)
     run.finish()
     write_script(folder / "net.py", *program(run.model(), dataset, model.weights))
     return run, run_script(folder / "net.py")
