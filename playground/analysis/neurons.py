@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.analysis.inside.names import INPUT
+from playground.analysis.names import INPUT
 from playground.experiment import BatchNorm, Blueprint, Conv, Dense, Layer, Shape
 from playground.model import Model
 

@@ -9,9 +9,9 @@ from playground.experiment import Dropout, Training
 from playground.experiment.training import Augmentation
 from playground.model.record import Change
 from playground.ui import theme
+from playground.ui.number_text import epoch_text
 from playground.ui.numbers import shown
 from playground.ui.plots import Plot, pen
-from playground.ui.timeline import epoch_text
 
 NEAR = 8  # pixels
 LABELS = {c.name: c.setting.label for kind in (Training, Augmentation, Dropout) for c in kind.controls()}

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWhe
 from PySide6.QtWidgets import QFrame, QSlider, QTabWidget
 
 from playground.ui import theme
+from playground.ui.number_text import epoch_text
 from playground.ui.widgets import Glyph, button, describe, label, row, set_kind
 from playground.ui.workspace import Workspace
 
@@ -15,10 +16,6 @@ HEIGHT = 16
 RADIUS = 6
 SIGN_ROOM = 400  # pixels beside the tabs, for the sign with its handle
 TICK_ROOM = 12  # pixels for each moment, below which they are not marked
-
-
-def epoch_text(epoch: float) -> str:
-    return f"{round(epoch, 0 if epoch >= 100 else 2):,.10g}"
 
 
 def last_epoch(workspace: Workspace) -> float:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from playground.analysis.inside.functions import activate, activation_of
-from playground.analysis.inside.names import INPUT, input_names, name_in, output_names, place_in
+from playground.analysis.names import INPUT, input_names, name_in, output_names, place_in
 from playground.engine.checkpoint import Arrays
 from playground.experiment import Blueprint, Conv, Training
 from playground.experiment.layers import Pool

@@ -8,8 +8,8 @@ import numpy as np
 
 from playground.analysis.inside.example import Example, Place
 from playground.analysis.inside.functions import WRITTEN, activation_of
-from playground.analysis.inside.names import INPUT, name_in, raw_values
 from playground.analysis.inside.working import Column, Grid, Line, Parts, Table, Working, line, products
+from playground.analysis.names import INPUT, name_in, raw_values
 from playground.data.encoding import Number, Scaling
 from playground.experiment import AveragePool, BatchNorm, Conv, Dense, Dropout, MaxPool
 

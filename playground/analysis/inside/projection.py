@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from playground.analysis.inside.names import INPUT
+from playground.analysis.names import INPUT
 from playground.experiment import Dropout
 from playground.model import Model
 

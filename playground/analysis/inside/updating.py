@@ -6,8 +6,8 @@ import numpy as np
 
 from playground.analysis.inside.example import Example, Place, penalty, pixels_at
 from playground.analysis.inside.forward import spread_of
-from playground.analysis.inside.names import name_in, place_in
 from playground.analysis.inside.working import FINE, Column, Line, Parts, Table, Working, figure, line, products
+from playground.analysis.names import name_in, place_in
 from playground.experiment import Conv, Dense
 
 TITLE = "update"

@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize
 from PySide6.QtGui import QFontMetrics
 
-from playground.analysis.inside.names import INPUT, input_names, layer_name, name_in, output_names
+from playground.analysis.names import INPUT, input_names, layer_name, name_in, output_names
 from playground.analysis.neurons import Knob, Tier, is_linked, tiers_of, weight_shape
 from playground.data import Encoding
 from playground.data.column import Floats

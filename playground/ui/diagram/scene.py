@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PySide6.QtGui import QImage
 
 from playground.analysis.boundary import tint
-from playground.analysis.inside.names import INPUT
+from playground.analysis.names import INPUT
 from playground.analysis.neurons import link_strengths, responses, weight_pictures
 from playground.analysis.slices import Slice
 from playground.model import Model

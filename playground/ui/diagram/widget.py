@@ -9,7 +9,7 @@ from playground.ui.diagram import drawing
 from playground.ui.diagram.editor import WeightEditor
 from playground.ui.diagram.layout import Column, Spot
 from playground.ui.diagram.scene import Scene
-from playground.ui.plots import number
+from playground.ui.number_text import number
 from playground.ui.widgets import describe
 
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}

@@ -4,12 +4,13 @@ import numpy as np
 import pyqtgraph as pg
 
 from playground.analysis.boundary import borders, shade
+from playground.analysis.names import class_names
 from playground.analysis.shown_rows import ShownRows
 from playground.data import Encoding
 from playground.data.column import Floats
 from playground.ui import theme
 from playground.ui.plane_view import Artist, PlaneView, Regions
-from playground.ui.plots import Key, class_keys, class_names, pen
+from playground.ui.plots import Key, class_keys, pen
 from playground.ui.widgets import toggle
 from playground.ui.workspace import Workspace
 

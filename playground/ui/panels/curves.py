@@ -11,10 +11,12 @@ from playground.data.column import Floats
 from playground.model import History
 from playground.run import Curve
 from playground.ui import theme
-from playground.ui.baseline import Baseline
 from playground.ui.change_marks import ChangeMarks
 from playground.ui.forms import spelling
-from playground.ui.plots import PairLegend, Plot, number, pen, percent
+from playground.ui.number_text import number, percent
+from playground.ui.plots import Plot, pen
+from playground.ui.plots.baseline import Baseline
+from playground.ui.plots.legend import PairLegend
 from playground.ui.saving import Sheet
 from playground.ui.timeline import HEIGHT, Scrubber, last_epoch
 from playground.ui.view import View

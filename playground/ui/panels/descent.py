@@ -14,7 +14,8 @@ from playground.data.column import Floats
 from playground.model import Model
 from playground.run import Snapshot
 from playground.ui import theme
-from playground.ui.plots import Plot, number, pen
+from playground.ui.number_text import number
+from playground.ui.plots import Plot, pen
 from playground.ui.view import View
 from playground.ui.widgets import row
 from playground.ui.workspace import Workspace

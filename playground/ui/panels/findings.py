@@ -10,7 +10,7 @@ from playground.analysis.differences import differences
 from playground.run import Scores, Snapshot
 from playground.ui import theme
 from playground.ui.background import Job
-from playground.ui.plots import number, percent
+from playground.ui.number_text import number, percent
 from playground.ui.widgets import STRETCH, Glyph, Line, button, column, describe, label, row, set_kind, tool
 from playground.ui.workspace import Workspace
 

@@ -8,9 +8,10 @@ from playground.analysis.slices import Slice, slice_along
 from playground.data import Axis, Encoding
 from playground.data.column import Floats
 from playground.ui import theme
-from playground.ui.baseline import Baseline
 from playground.ui.brush import Brush
-from playground.ui.plots import Key, number, pen
+from playground.ui.number_text import number
+from playground.ui.plots import Key, pen
+from playground.ui.plots.baseline import Baseline
 from playground.ui.rows_view import RowsView
 from playground.ui.widgets import Choice, column, describe
 from playground.ui.workspace import Workspace

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QFrame
 
 from playground.run import Scores
-from playground.ui.plots import number, percent
+from playground.ui.number_text import number, percent
 from playground.ui.trainer import parts_of
 from playground.ui.widgets import STRETCH, Glyph, Line, column, describe, frame, label, row, set_kind
 from playground.ui.workspace import Workspace

@@ -9,8 +9,9 @@ from playground.analysis.shown_rows import ShownRows
 from playground.data import Encoding
 from playground.data.column import Floats
 from playground.ui import theme
+from playground.ui.number_text import number
 from playground.ui.plane_view import Artist, PlaneView
-from playground.ui.plots import Key, number, pen
+from playground.ui.plots import Key, pen
 
 GENERATED_HEIGHT = 5.0
 SHADES = 12  # of the dots, on either side of the middle

@@ -19,6 +19,7 @@ from playground.errors import InputError
 from playground.experiment import Experiment
 from playground.ui import numbers, theme
 from playground.ui.forms import NumberBox
+from playground.ui.number_text import number
 from playground.ui.panels.compare.bench import BenchPart, ResultPlot
 from playground.ui.panels.compare.errand import Progress, Work
 from playground.ui.panels.compare.pieces import (
@@ -32,7 +33,7 @@ from playground.ui.panels.compare.pieces import (
     setting_text,
     words,
 )
-from playground.ui.plots import number, pen
+from playground.ui.plots import pen
 from playground.ui.saving import Sheet
 from playground.ui.widgets import Choice, button, column, describe, label, row, tab_through, tool
 from playground.ui.workspace import Workspace

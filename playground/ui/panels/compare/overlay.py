@@ -10,8 +10,9 @@ from playground.data.column import Floats
 from playground.files.kept_runs import KeptRun
 from playground.ui import theme
 from playground.ui.card import Card
+from playground.ui.number_text import number
 from playground.ui.panels.compare.pieces import padded
-from playground.ui.plots import Legend, Plot, number, pen
+from playground.ui.plots import Legend, Plot, pen
 from playground.ui.widgets import Segments, column, toggle
 
 

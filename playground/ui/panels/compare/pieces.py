@@ -18,7 +18,7 @@ from playground.ui import numbers
 from playground.ui.card import Card
 from playground.ui.forms import spelling
 from playground.ui.listing_view import ListingView
-from playground.ui.plots import number, percent
+from playground.ui.number_text import number, percent
 from playground.ui.widgets import Item, grid, toggle
 
 AS_WRITTEN = ("Layers", "Target", "Sheet", *LISTS)

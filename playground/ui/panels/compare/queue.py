@@ -18,9 +18,9 @@ from playground.files.presets import CHAPTERS, read_preset
 from playground.ui import theme
 from playground.ui.filing import filing_of
 from playground.ui.keeper import PARTS, Keeper
+from playground.ui.number_text import percent
 from playground.ui.panels.compare.errand import Errand, Progress, Work
 from playground.ui.panels.compare.pieces import Table, Titled, figures, score_text, seconds_text, setting_field, words
-from playground.ui.plots import percent
 from playground.ui.trainer import parts_of
 from playground.ui.widgets import action, button, column
 from playground.ui.workspace import Workspace

@@ -16,10 +16,11 @@ from playground.errors import InputError
 from playground.experiment import Experiment
 from playground.ui import theme
 from playground.ui.forms import NumberBox, spelling
+from playground.ui.number_text import number
 from playground.ui.panels.compare.bench import BenchPart, ResultPlot
 from playground.ui.panels.compare.errand import Progress, Work
 from playground.ui.panels.compare.pieces import Chips, Table, Titled, figures, padded, score_text, setting_text, words
-from playground.ui.plots import number, pen
+from playground.ui.plots import pen
 from playground.ui.widgets import button, column, describe, grid, label, row, tab_through
 from playground.ui.workspace import Workspace
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QListWidget, QWidget
 
-from playground.analysis.inside.names import name_in
+from playground.analysis.names import name_in
 from playground.experiment import Blueprint, Shape, shape_text
 from playground.model import Model
 from playground.reader import Reading, receptive_field

@@ -9,8 +9,9 @@ from playground.analysis.report import Report
 from playground.analysis.shown_rows import MOST_ROWS, padded_range
 from playground.data.column import Floats
 from playground.ui import theme
+from playground.ui.number_text import number
 from playground.ui.panels.evaluate.cards import ReportCard, coverage
-from playground.ui.plots import Dots, Plot, number, pen
+from playground.ui.plots import Dots, Plot, pen
 from playground.ui.saving import Sheet
 
 REACH = 14  # pixels within which the pointer finds a dot

@@ -7,10 +7,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from playground.analysis.evaluation import Classified, Curve
+from playground.analysis.names import class_names
 from playground.analysis.report import Report
 from playground.ui import theme
 from playground.ui.panels.evaluate.cards import ReportCard
-from playground.ui.plots import Legend, Plot, class_names, pen
+from playground.ui.plots import Legend, Plot, pen
 from playground.ui.saving import Sheet
 from playground.ui.widgets import column, toggle
 

@@ -7,11 +7,12 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QSlider
 
 from playground.analysis.evaluation import EVEN_ODDS, Classified, Histogram
+from playground.analysis.names import class_names
 from playground.analysis.report import Report
 from playground.data.dataset import counted
 from playground.ui import theme
 from playground.ui.panels.evaluate.cards import ReportCard
-from playground.ui.plots import Legend, Plot, class_names, pen
+from playground.ui.plots import Legend, Plot, pen
 from playground.ui.saving import Sheet
 from playground.ui.widgets import button, column, describe, row
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QFrame, QSpinBox
 
 from playground.analysis.inside.functions import activation_of
-from playground.analysis.inside.names import INPUT, shape_of
+from playground.analysis.names import INPUT, shape_of
 from playground.data import Dataset
 from playground.data.dataset import counted
 from playground.experiment import Blueprint, shape_text

@@ -5,15 +5,15 @@ from collections.abc import Mapping
 import numpy as np
 import pyqtgraph as pg
 
-from playground.analysis.inside.names import layer_name
 from playground.analysis.inside.statistics import SHARES, Course, LayerState
 from playground.analysis.inside.working import figure
+from playground.analysis.names import layer_name
 from playground.analysis.shown_rows import padded_range
 from playground.ui import theme
 from playground.ui.card import Card
+from playground.ui.number_text import epoch_text
 from playground.ui.panels.inspect.sketch import colour
 from playground.ui.plots import Plot, pen
-from playground.ui.timeline import epoch_text
 from playground.ui.widgets import Segments
 
 SPREADS = {

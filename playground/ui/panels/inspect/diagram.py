@@ -8,8 +8,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen
 
 from playground.analysis.inside.example import FEW_UNITS, Example, Place, Step
-from playground.analysis.inside.names import INPUT, layer_name
 from playground.analysis.inside.working import figure
+from playground.analysis.names import INPUT, layer_name
 from playground.experiment import Dense
 from playground.ui import theme
 from playground.ui.forms import spelling

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from playground.analysis.inside.arithmetic import work_out
 from playground.analysis.inside.example import Example, Place, Step, steps_of
-from playground.analysis.inside.names import INPUT, answer_name, layer_name, place_in
+from playground.analysis.names import INPUT, answer_name, layer_name, place_in
 from playground.data import Dataset
 from playground.experiment import Blueprint, Conv
 from playground.run import Snapshot

@@ -9,8 +9,8 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from playground.analysis.inside.filters import pictured_layers
-from playground.analysis.inside.names import layer_name, output_names
 from playground.analysis.inside.working import figure
+from playground.analysis.names import layer_name, output_names
 from playground.analysis.neurons import weight_pictures
 from playground.experiment import Conv
 from playground.model import Model

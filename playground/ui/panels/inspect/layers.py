@@ -7,17 +7,17 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QWidget
 
-from playground.analysis.inside.names import layer_name
 from playground.analysis.inside.statistics import BINS, Course, Distribution, LayerState, Surveyor
 from playground.analysis.inside.working import figure
+from playground.analysis.names import layer_name
 from playground.data import Dataset
 from playground.run import Snapshot
 from playground.ui import theme
+from playground.ui.number_text import epoch_text
 from playground.ui.panels.inspect.controls import InsideView, about_layer
 from playground.ui.panels.inspect.courses import SPREADS, SpreadCard, TrendCard, small_percent
 from playground.ui.panels.inspect.sketch import CENTRE, LEFT, RIGHT, Sketch, colour, fill, signed, write
 from playground.ui.saving import Sheet
-from playground.ui.timeline import epoch_text
 from playground.ui.widgets import column, frame, row
 from playground.ui.workspace import Workspace
 

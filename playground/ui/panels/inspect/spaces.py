@@ -10,10 +10,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPixmap
 
 from playground.analysis.diagnosis.case import sample
-from playground.analysis.inside.names import INPUT, answer_name, input_names, layer_name, row_text
 from playground.analysis.inside.projection import Projection, project_layers
 from playground.analysis.inside.statistics import affordable_rows
 from playground.analysis.inside.working import figure
+from playground.analysis.names import INPUT, answer_name, input_names, layer_name, row_text
 from playground.analysis.shown_rows import padded_range
 from playground.data import Dataset, Encoding, Part
 from playground.experiment import Blueprint

@@ -14,8 +14,8 @@ from playground.data.dataset import counted
 from playground.data.encoding import Feature
 from playground.model import Model
 from playground.ui.bars import Bars
+from playground.ui.number_text import number
 from playground.ui.panels.predict.among import AmongTargets
-from playground.ui.plots import number
 from playground.ui.view import View
 from playground.ui.widgets import (
     STRETCH,

@@ -32,7 +32,11 @@ def input_names(encoding: Encoding) -> list[str]:
 
 def output_names(encoding: Encoding, outputs: int) -> list[str]:
     """A single unit for two classes speaks for the second."""
-    return [class_name(encoding, index) for index in range(len(encoding.classes))][-outputs:] or [encoding.target_name]
+    return class_names(encoding)[-outputs:] or [encoding.target_name]
+
+
+def class_names(encoding: Encoding) -> list[str]:
+    return [class_name(encoding, index) for index in range(len(encoding.classes))]
 
 
 def class_name(encoding: Encoding, index: int) -> str:

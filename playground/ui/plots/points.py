@@ -8,8 +8,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from playground.ui import theme
+from playground.ui.plots.legend import Key
 
-Key = tuple[str, str, str]  # of a legend: text, colour, and a marker, "hollow" or "line"
 Point = tuple[str, float, float] | tuple[str, float, float, float]  # series, across, up, and perhaps a shade
 
 
