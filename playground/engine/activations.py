@@ -129,10 +129,8 @@ FUNCTIONS = {
 class Activation(Layer):
     def __init__(self, space: Workspace, x: Values, name: str, keep_z: bool) -> None:
         self._function = FUNCTIONS[name]
-        self.x, self.y = (
-            x,
-            space.values_like(x) if keep_z or self._function.slope_needs_z or space.purpose == "trace" else replace(x),
-        )
+        keep_z = keep_z or self._function.slope_needs_z or space.purpose == "trace"
+        self.x, self.y = x, space.values_like(x) if keep_z else replace(x)  # or else y is written over z
         self.y.density = self._function.density
 
     def forward(self, plan: Plan) -> None:

@@ -34,7 +34,6 @@ class Kernel(Generic[Arguments]):
         function.__qualname__ = "_".join(map(str, [function.__name__, *variant])).replace("-", "_")
         self._function = function
         self._address = 0
-        self.was_cached = False
         KERNELS.append(self)
 
     def __call__(self, *arguments: Arguments.args, **_: Arguments.kwargs) -> Call:
@@ -63,7 +62,6 @@ class Kernel(Generic[Arguments]):
             self._compiled = numba.njit(numba.void(*kinds), cache=True, **_OPTIONS)(self._function)
         finally:
             numba.config.CACHE_DIR = usual_folder
-        self.was_cached = bool(self._compiled.stats.cache_hits)
         (code,) = self._compiled.overloads.values()
         return int(code.library.get_pointer_to_function(code.fndesc.llvm_func_name))
 

@@ -33,15 +33,12 @@ class Workspace:
     def values(self, shape: Shape, with_gradient: bool, pitch: int | None = None) -> Values:
         return Values.create(self.memory, self.rows, shape, pitch, with_gradient and self.purpose != "predict")
 
-    def passing_values(self, shape: Shape, pool: int) -> Values:
-        """For sums that go straight into a pool, and whose gradient comes straight back. They stay in the cache."""
+    def passing_values(self, shape: Shape) -> Values:
+        """For sums that go straight into a pool, whose gradient then takes their place. They stay in the cache."""
         pitch = round_up(shape[-1])
         size = math.prod(shape[:-1]) * pitch
-        room = -(-self.rows // self.slices) * size
-        array = self.memory.private_array(room)
-        # The gradient can take their place, unless there are pixels outside every window, whose gradient must stay 0.
-        gradient = self.memory.private_array(room) if shape[0] % pool or shape[1] % pool else array
-        return Values(shape, pitch, size, array, gradient if self.purpose == "train" else None, passing=True)
+        array = self.memory.private_array(-(-self.rows // self.slices) * size)
+        return Values(shape, pitch, size, array, array if self.purpose == "train" else None, passing=True)
 
     def bias(self, layer: int, units: int) -> tuple[int | None, Floats]:
         """Its place among the parameters and its address, or else None and some zeros."""

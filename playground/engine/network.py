@@ -97,15 +97,9 @@ class Network:
                 vertical, horizontal = map(layer.border, placed.input_shape[:2])
                 if any(vertical + horizontal):
                     add(Respace.bordered(space, self.output, vertical, horizontal))
-                following = self.blueprint.layers[index + 1].layer
-                if (
-                    space.purpose != "trace"
-                    and isinstance(following, MaxPool)
-                    and _pools_first(following, layer.activation)
-                ):
-                    y = space.passing_values(shape, following.size)
-                else:
-                    y = space.values(shape, with_gradient=True)
+                pooled = _pools_first(self.blueprint.layers[index + 1].layer, layer.activation)
+                passing = pooled and space.purpose != "trace"
+                y = space.passing_values(shape) if passing else space.values(shape, with_gradient=True)
                 add(ConvolutionLayer(space, self.output, y, index, layer.kernel, layer.stride))
             case MaxPool():
                 add(MaxPooling(space, self.output, shape, layer.size))

@@ -3,6 +3,7 @@
 from playground.engine.compiler import Kernel
 from playground.engine.layer import Layer, Workspace
 from playground.engine.memory import Values
+from playground.engine.moves import clear
 from playground.engine.optimisers import Update
 from playground.engine.plan import Plan, Rows
 from playground.engine.pointers import Floats, Offsets
@@ -78,6 +79,12 @@ class Pooling(Layer):
         self._corners = space.memory.offsets((space.rows, x.size), (down, height * line), (across, width * x.pitch))
         self._window = space.memory.offsets((height, line), (width, x.pitch))
         self._pixels = height * width
+        self._has_leftovers = bool(x.shape[0] % height or x.shape[1] % width)
+
+    def _clear_leftovers(self, plan: Plan) -> None:
+        """Pixels that lie in no window have no gradient."""
+        if self._has_leftovers:
+            plan.by_rows(lambda rows: [clear(self.x.gradient_at(rows), rows.size * self.x.size)])
 
     def _windows(self, rows: Rows) -> tuple[Offsets, Offsets, int, int, int]:
         return self._corners, self._window, rows.size * self.y.pixels, self._pixels, self.x.channels
@@ -95,6 +102,7 @@ class MaxPooling(Pooling):
     def backward(self, plan: Plan, update: Update) -> None:
         dx, dy, winners = self.x.gradient_at, self.y.gradient_at, self._winners.at
         self.x.gradient_density = self.y.gradient_density / self._pixels
+        self._clear_leftovers(plan)
         plan.by_rows(
             lambda rows: [max_pool_backward(dy(rows), winners(rows), self.y.pitch, dx(rows), *self._windows(rows))]
         )
@@ -107,4 +115,5 @@ class AveragePooling(Pooling):
 
     def backward(self, plan: Plan, update: Update) -> None:
         dx, dy = self.x.gradient_at, self.y.gradient_at
+        self._clear_leftovers(plan)
         plan.by_rows(lambda rows: [average_pool_backward(dy(rows), self.y.pitch, dx(rows), *self._windows(rows))])

@@ -34,10 +34,8 @@ from playground.engine.vectors import (
 # (rows, vectors). A tile's sums, one strip of b and one number of a must fit the registers together.
 TILES = [(4, 1), (8, 1), (10, 1), *([(10, 2), (8, 3), (6, 4)] if REGISTERS == 32 else [(6, 2), (4, 3)])]
 WIDEST_STRIP = 8
-DOT_ROWS, DOT_COLUMNS = (
-    (4 if REGISTERS == 32 else 2),
-    min(5, LANES),
-)  # rows of a and of b that `dot_products` takes at once
+# The rows of a and of b that `dot_products` takes at once.
+DOT_ROWS, DOT_COLUMNS = 4 if REGISTERS == 32 else 2, min(5, LANES)
 
 
 def _tiled(height: int, width: int) -> Kernel[...]:
@@ -87,16 +85,9 @@ def _gathering(width: int) -> Kernel[...]:
 
 def _scattering(width: int) -> Kernel[...]:
     def add_outer_products(
-        c: Floats,
-        c_pitch: int,
-        scale: Floats,
-        a: Floats,
-        a_pitch: int,
-        b: Floats,
-        b_rows: Offsets,
-        rows: int,
-        depth: int,
-    ) -> None:
+        c: Floats, c_pitch: int, scale: Floats,
+        a: Floats, a_pitch: int, b: Floats, b_rows: Offsets, rows: int, depth: int,
+    ) -> None:  # fmt: skip
         """c[k] += scale × a[m, k] b[m], over the m and k where a[m, k] is not zero"""
         factor = scale[0]
         for block in range(0, depth, BITS):

@@ -102,15 +102,6 @@ class Trainer:
         work = partial(self.feed.run, self.network, (middle, full, short), self.batch < len(self.feed), steps)
         return self._staffing.run(work, seconds)
 
-    def gradients(self) -> Arrays:
-        """The gradient of the next batch's cost, without penalties. It must fit one chunk. Takes no step."""
-        before = self.checkpoint()
-        program = self._program(min(self.batch, len(self.feed) - self.row), whole=False, ends_batch=False)
-        self.feed.run(self.network, (program,) * 3, self.batch < len(self.feed), steps=1, threads=1, chunks=1)
-        gradients = self.parameters.unpack(self._gradient)
-        self.restore(before)
-        return gradients
-
     def _program(self, rows: int, whole: bool, ends_batch: bool) -> Program:
         if (key := (rows, whole, ends_batch)) not in self._programs:
             network, state = self.network, self.network.state

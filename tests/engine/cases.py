@@ -76,6 +76,16 @@ class Case:
         return self.inputs[rows], self.targets[rows], masks
 
 
+def next_gradients(trainer):
+    """Of the next batch's cost, without penalties. It must fit one chunk. Takes no step."""
+    before, rows = trainer.checkpoint(), len(trainer.feed)
+    program = trainer._program(min(trainer.batch, rows - trainer.row), whole=False, ends_batch=False)
+    trainer.feed.run(trainer.network, (program,) * 3, trainer.batch < rows, steps=1, threads=1, chunks=1)
+    gradients = trainer.parameters.unpack(trainer._gradient)
+    trainer.restore(before)
+    return gradients
+
+
 def one_of(*options):
     return st.sampled_from(options)
 

@@ -8,12 +8,14 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 
 from playground.engine.activations import FUNCTIONS
-from playground.engine.memory import MARGIN
+from playground.engine.memory import Memory
+from playground.engine.moves import clear
 from playground.engine.optimisers import OPTIMISERS as ENGINE_OPTIMISERS
 from playground.engine.tracing import trace
 from playground.experiment import Layer
 from playground.experiment.training import Loss
-from tests.engine.cases import ACTIVATIONS, ENDINGS, OPTIMISERS, Case, random_cases
+from tests.engine.cases import ACTIVATIONS, ENDINGS, OPTIMISERS, Case, next_gradients, random_cases
+from tests.engine.guards import guarded_buffers
 from tests.engine.reference import Reference, activate, loss, step_through
 
 CONV = {"type": "conv", "filters": 5, "activation": "tanh"}
@@ -74,14 +76,12 @@ def assert_agree(actual, expected, shaken, tolerance):
         np.testing.assert_allclose(actual[name], array, rtol=0, atol=tolerance * scale + leeway + 1e-7, err_msg=name)
 
 
-def assert_margins_untouched(*memories):
-    for buffer in (buffer for memory in memories for buffer in memory.buffers if len(buffer)):
-        start = (buffer.ctypes.data - buffer.base.ctypes.data) // buffer.itemsize
-        assert start >= MARGIN
-        assert not buffer.base[:start].any() and not buffer.base[start + len(buffer) :].any()
-
-
 def compare(case, kind):
+    with guarded_buffers():
+        compare_ten_steps(case, kind)
+
+
+def compare_ten_steps(case, kind):
     trainer = case.trainer(measuring=True)
     start = case.blueprint, case.experiment.training, trainer.weights()
     reference, evaluator = kind(*start), trainer.evaluator(rows=10)
@@ -95,7 +95,7 @@ def compare(case, kind):
     assert traced.cost == pytest.approx(cost, rel=1e-4)
     assert_agree(traced.weight_gradients, settled[0], settled[1:], 2e-5)
 
-    gradients = trainer.gradients()
+    gradients = next_gradients(trainer)
     for step in range(10):
         row = trainer.row
         trainer.network.clear_tally()
@@ -108,7 +108,11 @@ def compare(case, kind):
         for each, own in zip(everyone, all_gradients, strict=True):
             each.update(own)
     assert_agree(trainer.weights(), reference.weights, [each.weights for each in everyone[1:]], 3e-6)
-    assert_margins_untouched(trainer.parameters.memory, trainer.network.memory, evaluator.network.memory)
+
+
+def test_the_guards_notice_a_kernel_that_clears_too_much():
+    with pytest.raises(AssertionError, match="outside a buffer"), guarded_buffers():
+        clear.run(Memory().floats(16), 17)
 
 
 def test_the_cases_cover_every_table():
@@ -133,7 +137,7 @@ def test_random_stacks(case, reference_kind):
 def test_gradients_match_finite_differences(name):
     case, random = CASES[name], np.random.default_rng(0)
     trainer = case.trainer()
-    weights, gradients = trainer.weights(), trainer.gradients()
+    weights, gradients = trainer.weights(), next_gradients(trainer)
     trainer.train(1)
     batch = case.batch(trainer, 0)
 

@@ -5,6 +5,7 @@ import threading
 
 import numpy as np
 import pytest
+from hypothesis import HealthCheck, example, given, settings
 
 from playground.engine.activations import FUNCTIONS
 from playground.engine.evaluator import predict
@@ -13,7 +14,7 @@ from playground.engine.parameters import first_weights
 from playground.engine.pointers import Floats
 from playground.engine.staffing import Done, Staffing
 from tests.engine import reference
-from tests.engine.cases import Case
+from tests.engine.cases import Case, next_gradients, random_cases
 
 CNN = [{"type": "conv"}, {"type": "maxpool"}, {"type": "conv"}, {"type": "batchnorm", "activation": "relu"}]
 MLP = [{"type": "dense", "units": 300}, {"type": "dropout"}, {"type": "dense", "units": 200}]
@@ -81,6 +82,22 @@ def test_threads_and_pauses_change_no_bit(layers):
         for steps in (1, 4, 3):
             shared.train(steps)
         assert same_bits(shared.weights(), alone.weights())
+
+
+@settings(max_examples=60, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@given(case=random_cases())
+@example(case=Case((7, 7, 1), [{"type": "conv", "activation": "gelu"}, {"type": "avgpool"}]))
+@example(case=Case((7, 7, 1), [{"type": "conv", "activation": "gelu"}, {"type": "maxpool"}]))
+def test_divergence_leaves_nothing_behind_in_the_buffers(case):
+    trainer = case.trainer()
+    start = trainer.checkpoint()
+    trainer.train(6)
+    expected = trainer.weights()
+    trainer.set_weights({name: array * np.nan for name, array in expected.items()})
+    trainer.train(30)
+    trainer.restore(start)
+    trainer.train(6)
+    assert same_bits(trainer.weights(), expected)
 
 
 def test_several_threads_can_train_and_predict_at_once():
@@ -170,7 +187,7 @@ def test_the_schedule_sets_the_size_of_each_step(optimizer):
     settings = {"schedule": "cosine", "epochs": 4, "batch_size": "all", "optimizer": optimizer, "momentum": 0}
     trainer = Case((2,), [], training=settings.items()).trainer()
     trainer.train(2)
-    before, gradient = trainer.weights()["0.weight"], trainer.gradients()["0.weight"]
+    before, gradient = trainer.weights()["0.weight"], next_gradients(trainer)["0.weight"]
     trainer.train(1)
     np.testing.assert_allclose(trainer.weights()["0.weight"], before - 0.005 * gradient, atol=1e-7)
 
@@ -197,7 +214,7 @@ def test_a_second_process_compiles_nothing():
     engine.prepare()
     script = (
         "from playground import engine; engine.prepare(); from playground.engine.compiler import KERNELS;"
-        "print(sum(not kernel.was_cached for kernel in KERNELS))"
+        "print(sum(not kernel._compiled.stats.cache_hits for kernel in KERNELS))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "0\n"
 
