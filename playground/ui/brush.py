@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, QSize, Qt, QTimer
-from PySide6.QtGui import QColor, QCursor, QIcon, QMouseEvent, QPainter, QPen, QPixmap
+from PySide6.QtGui import QColor, QCursor, QIcon, QKeyEvent, QMouseEvent, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from playground.data import painting
@@ -24,6 +24,8 @@ LEAST_REST = 0.03  # seconds between updates during a stroke
 REST = 3  # or this many times as long as the last one took
 HEIGHTS = {"Low": -4.0, "High": 4.0}  # of the points painted on the surface
 ERASING = "Eraser"
+HOW = "Click or drag on the plot, or tab to it and press Enter."
+PAINT_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
 
 
 class Brush(QWidget):
@@ -44,10 +46,10 @@ class Brush(QWidget):
         helps |= {"Points": "Paint points for the curve to pass through."}
         self._tools: dict[str, QAbstractButton] = {}
         for name, help in helps.items():
-            self._tools[name] = toggle(name, f"{help} Click or drag on the plot.", partial(self.pick, name), "brush")
+            self._tools[name] = toggle(name, f"{help} {HOW}", partial(self.pick, name), "brush")
             self._tools[name].setAccessibleName(f"Paint {name}")
             self._tools[name].setIconSize(QSize(12, 12))
-        help = "Click or drag on the plot to remove points."
+        help = f"Remove points. {HOW}"
         self._tools[ERASING] = tool(ERASING, help, partial(self.pick, ERASING), "eraser")
         self._tools[ERASING].setCheckable(True)
         self._clear = tool("Clear painting", "Take away all painting and erasing.", self._unpaint, "broom")
@@ -55,7 +57,8 @@ class Brush(QWidget):
         self.picked: str | None = None
         self.setLayout(row(self._caption, *self._tools.values(), STRETCH, self._clear, gap=3))
         self.setProperty(saving.UNSAVED, True)
-        plot.viewport().installEventFilter(self)
+        plot.viewport().installEventFilter(self)  # for the mouse
+        plot.installEventFilter(self)  # for the keyboard
         workspace.changed.connect(self._sync)
         self.hide()
         self._sync()
@@ -94,12 +97,25 @@ class Brush(QWidget):
         self._workspace.shape_data(self._workspace.experiment.data.unpainted())
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if not (isinstance(event, QMouseEvent) and self.picked):
+        if not self.picked:
             return False
+        if isinstance(event, QMouseEvent):
+            return watched is self._plot.viewport() and self._follow_mouse(event)
+        pressed = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() in PAINT_KEYS
+        if pressed and self._plot.pointer:
+            self._begin_stroke(np.array(self._plot.pointer.toTuple()))
+        return pressed
+
+    def _begin_stroke(self, place: Floats) -> None:
+        self._dabs, self._stroke = [place], None
+        self._apply()
+
+    def _follow_mouse(self, event: QMouseEvent) -> bool:
+        """Whether the event was part of a stroke."""
         here, left = np.array(event.position().toTuple()), event.button() == Qt.MouseButton.LeftButton
         if left and event.type() in (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick):
-            self._pointer, self._dabs, self._stroke = here, [here], None
-            self._apply()
+            self._pointer = here
+            self._begin_stroke(here)
         elif self._pointer is None:
             return False
         elif left and event.type() == QEvent.Type.MouseButtonRelease:
@@ -107,7 +123,7 @@ class Brush(QWidget):
             self._pointer = None
         else:
             self._move(self._pointer, here)
-        self._plot.readout.hide()
+        self._plot.point_at(None)
         return True
 
     def _move(self, start: Floats, end: Floats) -> None:

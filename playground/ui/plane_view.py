@@ -94,7 +94,6 @@ class PlaneView(RowsView):
             self.legend.display(first if apart else first + second)
             self._overflow.display(second)
             self._overflow.setVisible(apart)
-        self.plot.update_readout()
 
     def answer_at(self, x: float, y: float) -> NDArray[np.floating] | None:
         if not (self.plane and self.regions):

@@ -21,7 +21,6 @@ from playground.ui.panels.findings import FindingsBar
 from playground.ui.panels.fit import FitView
 from playground.ui.panels.samples import SamplesView
 from playground.ui.panels.scores import FinalScores
-from playground.ui.plots import Plot
 from tests.ui.user import SEVEN, THREE
 
 
@@ -213,15 +212,3 @@ def test_the_mnist_tile_leaves_the_bundled_readers_generated_rows_behind(open_wi
     user.click("MNIST")
     user.wait(lambda: not user.experiment.data.generated)
     assert user.experiment.data.source == "mnist"
-
-
-def test_an_axis_widens_until_its_numbers_clear_its_name(qtbot):
-    qtbot.addWidget(plot := Plot("Charges"))
-    plot.tighten()
-    plot.set_limits((0, 1), (0, 9))
-    narrow = plot.up.fixedWidth
-    plot.set_limits((0, 1), (0, 90_000))
-    assert plot.up.fixedWidth > narrow + 10
-    plot.set_limits((0, 1), (0, 9))
-    plot.name_axes("x", "y")
-    assert plot.up.fixedWidth == narrow

@@ -47,7 +47,8 @@ class CurveView(View):
         self._series: Series = {}
         self._faint: Series = {}
         self._drawn: object = None
-        self._pointer = self.plot.add(pg.ScatterPlotItem(antialias=True))
+        self._dots = self.plot.add(pg.ScatterPlotItem(antialias=True))
+        self._marked: object = None
         self.legend = PairLegend()
         self.log = toggle(
             "Log", "Use a logarithmic scale, to see small changes late in a run.", self.invalidate, "feature"
@@ -129,8 +130,8 @@ class CurveView(View):
         self.plot.set_limits((-0.03 * end, 1.03 * end), (low, high))
         self.changes.display(present.model.record.changes if present else (), end, high)
         self.legend.display([(f"{p} {self._text(y[-1])}", _colour(p), "line") for p, (_, y) in self._series.items()])
+        self._marked = None
         self._mark(np.inf)
-        self.plot.update_readout()
 
     def _height(self, values: Floats) -> Floats:
         return np.log10(values, dtype=np.float64) if self.log.isChecked() else values.astype(np.float64)
@@ -152,8 +153,9 @@ class CurveView(View):
         shown = {
             part: (x, y) for part, (x, y) in points.items() if np.isfinite(y) and (y > 0 or not self.log.isChecked())
         }
-        x, y = np.reshape(list(shown.values()), (-1, 2)).T
-        self._pointer.setData(x=x, y=self._height(y), size=8, pen=None, brush=[pg.mkBrush(_colour(p)) for p in shown])
+        if shown != self._marked:  # or the repainting would ask for them again, without end
+            self._marked, (x, y) = shown, np.reshape(list(shown.values()), (-1, 2)).T
+            self._dots.setData(x=x, y=self._height(y), size=8, pen=None, brush=[pg.mkBrush(_colour(p)) for p in shown])
         return points
 
     def _explain(self, epoch: float, _: float) -> str:

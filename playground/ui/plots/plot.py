@@ -1,11 +1,21 @@
-"""A plot in the window's look, with values on hover."""
+"""A plot in the window's look, which gives the values under the mouse or under a keyboard cursor."""
 
 from collections.abc import Callable
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QContextMenuEvent, QMouseEvent
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QFocusEvent,
+    QHideEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+)
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from playground.ui import saving, theme
@@ -14,7 +24,10 @@ from playground.ui.plots.axis import PlotAxis
 from playground.ui.plots.legend import Legend
 from playground.ui.plots.markers import pen
 from playground.ui.plots.points import points_of
-from playground.ui.widgets import label, set_kind
+from playground.ui.readout import Readout
+
+ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
+KEY_STEP = 8  # pixels that an arrow key moves the cursor
 
 
 class Plot(pg.PlotWidget):  # type: ignore[misc]
@@ -25,7 +38,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         super().__init__(axisItems={"bottom": across, "left": up}, enableMenu=False)
         self.across, self.up = across, up
         self.setAccessibleName(name)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setAccessibleDescription("The arrow keys move a cursor, which reads the values." if explain else "")
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus if explain else Qt.FocusPolicy.NoFocus)
         self.setMouseEnabled(False, False)
         self.hideButtons()
         self.disableAutoRange()
@@ -40,13 +54,11 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self._names = ("", "")
         self._limits: tuple[float, ...] = ()
         self._explain = explain
-        self._pointer: QPointF | None = None
-        self.readout = label()
-        self.readout.setParent(self)
-        self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        set_kind(self.readout, "readout")
-        self.readout.setProperty(saving.UNSAVED, True)
-        self.readout.hide()
+        self.pointer: QPointF | None = None  # in pixels: the mouse, or the keyboard's cursor
+        self.readout = Readout(self)
+        self._repainted = QTimer(self, singleShot=True)
+        self._repainted.timeout.connect(self.update_readout)
+        self.plotItem.vb.sigResized.connect(self._reset_pointer)
 
     def restyle(self) -> None:
         colours = theme.colours()
@@ -110,23 +122,54 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             holder = holder.parentWidget()
         return holder or self
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._pointer = event.position()
+    def point_at(self, pointer: QPointF | None) -> None:
+        self.pointer = pointer
         self.update_readout()
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self._pointer = None
-        self.update_readout()
+        if self.hasFocus():
+            self.viewport().update()
 
     def update_readout(self) -> None:
         box, text = self.plotItem.vb, ""
-        if self._explain and self._pointer and box.sceneBoundingRect().contains(self._pointer):
-            place = box.mapSceneToView(self._pointer)
-            text = self._explain(place.x(), place.y())
-        self.readout.setVisible(bool(text))
-        if text and self._pointer:
-            self.readout.setText(text)
-            self.readout.adjustSize()
-            x, y, size = int(self._pointer.x()), int(self._pointer.y()), self.readout.size()
-            left = x + 14 if x + 14 + size.width() < self.width() else x - 14 - size.width()
-            self.readout.move(max(0, left), max(0, min(y + 10, self.height() - size.height())))
+        if self._explain and self.pointer and box.sceneBoundingRect().contains(self.pointer):
+            text = self._explain(*box.mapSceneToView(self.pointer).toTuple())
+        self.readout.display(text, self.pointer)
+
+    def _reset_pointer(self) -> None:
+        self.point_at(self.plotItem.vb.sceneBoundingRect().center() if self.hasFocus() else None)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.pointer:  # what is under it may have changed
+            self._repainted.start()
+
+    def drawForeground(self, painter: QPainter, area: QRectF) -> None:
+        if self.hasFocus() and self.pointer:
+            box, (x, y) = self.plotItem.vb.sceneBoundingRect(), self.pointer.toTuple()
+            painter.setClipRect(box)
+            painter.setPen(QPen(QColor(theme.colours().ink), 1, Qt.PenStyle.DotLine))
+            painter.drawLine(QPointF(x, box.top()), QPointF(x, box.bottom()))
+            painter.drawLine(QPointF(box.left(), y), QPointF(box.right(), y))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.point_at(event.position())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not (move := ARROWS.get(Qt.Key(event.key()))):
+            event.ignore()
+            return
+        box = self.plotItem.vb.sceneBoundingRect().adjusted(1, 1, -1, -1)
+        to = (self.pointer or box.center()) + KEY_STEP * QPointF(*move)
+        self.point_at(QPointF(min(max(to.x(), box.left()), box.right()), min(max(to.y(), box.top()), box.bottom())))
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._reset_pointer()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.point_at(None)
+        self.viewport().update()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._reset_pointer()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.point_at(None)

@@ -53,7 +53,6 @@ class CourseCard(Card):
         self.course, self.layer = course, layer
         if course:
             self.hint(self.draw(course) or "Train, and its course appears here." * (len(course.epochs) < 2))
-            self.plot.update_readout()
 
     def restyle(self) -> None:
         self.display(self.course, self.layer)

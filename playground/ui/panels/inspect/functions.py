@@ -155,7 +155,6 @@ class FunctionsView(View):
             self._middles[at].setValue(-neuron.bias / neuron.weight if neuron.weight else 99)
             plot.name_axes("Input x", symbol)
             plot.set_limits((-5, 5), padded_range(np.append(curves[0], 0), 0.1))  # it holds still as the curve moves
-            plot.update_readout()
 
     def _explain(self, x: float, y: float) -> str:
         if (neuron := self.neuron) is None:

@@ -1,0 +1,71 @@
+"""What every plot shares: its axes, and the values under the pointer."""
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QWidget
+
+from playground.ui.plots import Plot
+
+
+@pytest.fixture
+def plot(qtbot):
+    """A small one in the corner of a window, which reads out its first `words` and then the place."""
+    window = QWidget()
+    qtbot.addWidget(window)
+    plot = Plot("Plot", lambda x, y: f"{plot.words} {x:.0f} {y:.0f}")
+    plot.words = "A line of text that is a good deal wider than the plot"
+    plot.setParent(window)
+    plot.setGeometry(500, 280, 200, 120)
+    plot.set_limits((0, 100), (0, 100))
+    window.resize(700, 400)
+    window.show()
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
+    plot.clearFocus()
+    yield plot
+
+
+def hover(plot):
+    for x in (119, 120):
+        QTest.mouseMove(plot.viewport(), QPoint(x, 50))
+    assert plot.readout.isVisible()
+
+
+def test_a_readout_is_whole_and_follows_new_data(plot, qtbot):
+    hover(plot)
+    assert plot.readout.width() > plot.width()
+    assert plot.readout.visibleRegion().boundingRect() == plot.readout.rect()
+    plot.words = "New"
+    plot.add_line().setData([0, 100], [0, 100])
+    qtbot.waitUntil(lambda: plot.readout.text().startswith("New"))
+
+
+@pytest.mark.parametrize("change", [lambda plot: plot.resize(180, 115), Plot.hide])
+def test_a_readout_goes_when_its_plot_is_resized_or_hidden(plot, qtbot, change):
+    hover(plot)
+    change(plot)
+    qtbot.waitUntil(plot.readout.isHidden)
+
+
+def test_the_arrow_keys_read_a_plot_up_to_its_edges(plot):
+    plot.setFocus(Qt.FocusReason.TabFocusReason)
+    assert plot.readout.text().endswith(" 50 50")
+    for key in [Qt.Key.Key_Left, Qt.Key.Key_Up] * 20:
+        QTest.keyClick(plot, key)
+    x, y = map(int, plot.readout.text().split()[-2:])
+    assert x < 2 and y > 97
+    plot.clearFocus()
+    assert plot.readout.isHidden()
+
+
+def test_an_axis_widens_until_its_numbers_clear_its_name(qtbot):
+    qtbot.addWidget(plot := Plot("Charges"))
+    plot.tighten()
+    plot.set_limits((0, 1), (0, 9))
+    narrow = plot.up.fixedWidth
+    plot.set_limits((0, 1), (0, 90_000))
+    assert plot.up.fixedWidth > narrow + 10
+    plot.set_limits((0, 1), (0, 9))
+    plot.name_axes("x", "y")
+    assert plot.up.fixedWidth == narrow
