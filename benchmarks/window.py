@@ -227,7 +227,7 @@ def opening(driver, table):
         window.findChild(PredictTab).open([table])
 
     driver.wait(lambda: driver.caught_up() and workspace.engine_progress is None)
-    watch("open", lambda: window.filing.open(table), lambda: not workspace.loading and driver.caught_up())
+    watch("open", lambda: window.opener.open(table), lambda: not workspace.loading and driver.caught_up())
     watch("preview", window.show_data, previewed)
     watch("ignore a column", ignore, previewed)
     watch("predict", predict, lambda: window.findChild(PredictTab).file.answered)

@@ -9,7 +9,7 @@ from platformdirs import user_config_path
 
 from playground.errors import InputError
 from playground.ui import system
-from playground.ui.documents import FIRST_LESSON, Document, Moved, read_document
+from playground.ui.documents import FIRST_LESSON, Document, MovedData, read_document
 
 CLOSING_SECONDS = 0.2  # how long the workers get to stop
 
@@ -21,7 +21,7 @@ def launch(target: str | None) -> int:
     """
     try:
         document, moved = read_document(target or FIRST_LESSON), False
-    except Moved:
+    except MovedData:
         document, moved = read_document(FIRST_LESSON), True
     if obstacle := system.obstacle():
         raise InputError(obstacle)
@@ -48,7 +48,7 @@ def _show(document: Document, target: str | None, moved: bool) -> int:
     window, scribe = open_window(document, settings, restoring=not target)
     Mishaps(window.toast).watch()
     if target and moved:
-        window.filing.open(str(Path(target).resolve()))  # which asks where its data is
+        window.opener.open(str(Path(target).resolve()))  # which asks where its data is
     elif target:
         window.filing.remember(Path(target))
 

@@ -26,7 +26,7 @@ class Document:
     notice: str = ""  # for the user to read once it is open
 
 
-class Mendable(InputError):
+class FixableTable(InputError):
     """A table that cannot be loaded as it stands, but might be with other choices."""
 
     def __init__(self, message: str, document: Document) -> None:
@@ -34,7 +34,7 @@ class Mendable(InputError):
         self.document = document
 
 
-class Moved(InputError):
+class MovedData(InputError):
     """A preset whose data is not where it was."""
 
     def __init__(self, target: str, data: Data) -> None:
@@ -66,7 +66,7 @@ def read_document(target: str, progress: Progress | None = None, source: str | N
     if model or experiment.data.source in BUILT_IN:
         return document  # it opens whatever becomes of its data, so the window need not wait for that
     if has_moved(experiment.data):
-        raise Moved(target, experiment.data)
+        raise MovedData(target, experiment.data)
     return replace(document, dataset=_load(document, target, progress))
 
 
@@ -91,5 +91,5 @@ def _load(document: Document, target: str, progress: Progress | None) -> Dataset
     except InputError as error:
         message = f"{error} {document.notice}".strip()
         if survey(document.experiment.data, progress or unwatched).leaves_a_choice:
-            raise Mendable(message, document) from None
+            raise FixableTable(message, document) from None
         raise InputError(message) from None

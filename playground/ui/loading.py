@@ -15,7 +15,7 @@ class CancelLoading(QWidget):
         super().__init__()
         self._workspace = workspace
         self._idle_at = time.perf_counter()
-        cancel = button("Cancel", "Stop loading.", workspace.cancel_loading, kind="soft")
+        cancel = button("Cancel", "Stop loading.", workspace.data_loader.cancel, kind="soft")
         cancel.setAccessibleName("Cancel loading")
         self.setLayout(row(cancel))
         self.hide()

@@ -6,17 +6,17 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from playground import engine
 from playground.analysis.outlook import Outlook
 from playground.analysis.slices import Slice
-from playground.data import Dataset, Encoding, load_dataset, starter_experiment
-from playground.data.dataset import Progress, Unpainted
+from playground.data import Dataset, Encoding, starter_experiment
+from playground.data.dataset import Progress
 from playground.data.plane import PLANES
-from playground.errors import InputError
 from playground.experiment import Blueprint, Data, Experiment, draw_up
 from playground.run import Snapshot
-from playground.ui.background import Background, explaining
-from playground.ui.documents import Document, Mendable, Moved
+from playground.ui.background import Background
+from playground.ui.data_loader import DataLoader
+from playground.ui.documents import Document
+from playground.ui.engine_loader import EngineLoader
 from playground.ui.history import Entry, History, RunSlot
 from playground.ui.keeper import Keeper
 from playground.ui.trainer import FRAME_SECONDS, Frame, Stride, Subject, Trainer
@@ -24,7 +24,7 @@ from playground.ui.trainer import FRAME_SECONDS, Frame, Stride, Subject, Trainer
 QUICK_TICK = 16  # milliseconds, so that an edit shows at once
 FRAME_TICK = int(FRAME_SECONDS * 1000) - 1  # while training wants the time
 SPLIT = ("validation", "test", "split_seed")
-CANCELLED = "Loading was cancelled."
+RETRAIN = "{} has changed since this model was trained on it. Restart to train on it as it is."
 
 
 class Workspace(QObject):
@@ -32,42 +32,41 @@ class Workspace(QObject):
     ticked = Signal()  # time for whatever is showing to catch up with `frame`
     moved = Signal()  # to another entry of the history
     shown = Signal()  # a document has been opened
+    starter_chosen = Signal(object)  # this experiment's data has loaded, and it has been given a network
     played = Signal()  # the user has started or paused training
     fixed = Signal(str)  # a finding's fix, by this name, has replaced the run
     set_aside = Signal()  # an edit has replaced a run that is worth saving
 
     def __init__(self, document: Document, parent: QObject, restored: Entry | None = None) -> None:
         super().__init__(parent)
-        self.history = History(restored or Entry(document.experiment, RunSlot(document.model)))
+        opened = Entry(document.experiment, RunSlot(document.model), wants_starter=document.wants_starter)
+        self.history = History(restored or opened)
         self.dataset: Dataset | None = None
         self.data_error = ""
-        self.unpainted: Dataset | None = None  # a plane with nothing to train on, in the place of the data set
         self.outlook: Outlook | None = None
         self.blueprint: Blueprint | None = None
-        self.engine_progress: float | None = 0  # None once it is ready
-        self.engine_error = ""
-        self.loading_progress = 0.0
         self.revision = 0  # counts the changes to anything that a view may show
         self.present = Frame(0)  # the run's latest, even while the views show the past
         self.past: Snapshot | None = None  # the moment of its timeline that they show instead
         self._past_experiment: Experiment | None = None  # if that moment had other live settings
-        self._play_next = False
-        self._data = document.experiment.data if document.dataset else None  # what `_loaded` is, or soon will be
-        self._loaded: Dataset | str | None = document.dataset  # or why it could not be
+        self._play_next = False  # train the document that is being read, once it opens
         self._subject = Subject(0, self.slot, self.experiment, None)
         self.trainer = Trainer(self._subject)
-        self.loader = Background("loader", self)
-        self.analyst = Background("analyst", self)
+        self.loader = Background("loader", self)  # for files
+        self.analyst = Background("analyst", self)  # for the views
         self.bench = Background("bench", self)  # for searches and the like, which may take hours
         self.reader = Background("reader", self)  # for the canvas, whose answer must wait for nothing else
         self.keeper = Keeper(self)
+        self.data_loader = DataLoader(self.loader, self._settle)
+        self.data_loader.adopt(document)
+        self._engine_loader = EngineLoader()
         self._timer = QTimer(self, interval=QUICK_TICK)
         self._timer.timeout.connect(self._tick)
 
     def start(self) -> None:
         """Call once the panels are listening."""
         # The analyst's other jobs need the engine too, so they lose nothing by waiting behind this one.
-        self.analyst.submit("engine", self._prepare_engine, self._engine_prepared, self._engine_failed)
+        self._engine_loader.start(self.analyst, self.trainer.engine_is_ready, self._settle)
         self._settle()
         self._timer.start()
 
@@ -108,7 +107,15 @@ class Workspace(QObject):
 
     @property
     def loading(self) -> bool:
-        return self.loader.busy("data") or self.loader.busy("document")
+        return self.data_loader.busy
+
+    @property
+    def unpainted(self) -> Dataset | None:
+        return self.data_loader.unpainted
+
+    @property
+    def engine_progress(self) -> float | None:
+        return self._engine_loader.progress
 
     @property
     def obstacle(self) -> str:
@@ -117,14 +124,14 @@ class Workspace(QObject):
             return "Paint some points to train on." if self.unpainted else "There is no data to train on."
         if self.blueprint and self.blueprint.problems:
             return "Fix what is marked in red."
-        return self.engine_error or self.present.trouble
+        return self._engine_loader.error or self.present.trouble
 
     def edit(self, experiment: Experiment) -> None:
         """Live settings reach the run under way. Any other change starts a new one, and undo brings the old back."""
         current = self.history.current
         if experiment != self.experiment:
             live = experiment.structure() == current.experiment.structure()
-            slot = RunSlot() if not live else self._branch(self.past) if self.past else current.slot
+            slot = self._shown_slot() if live else RunSlot()
             own_layers = current.own_layers or experiment.layers != self.experiment.layers
             wants_starter = current.wants_starter and experiment.replace(data=self.experiment.data) == self.experiment
             self._push(Entry(experiment, slot, own_layers, wants_starter))
@@ -144,7 +151,7 @@ class Workspace(QObject):
         if data == current.experiment.data:
             return
         painting = data.unpainted() == current.experiment.data.unpainted()
-        slot = RunSlot() if not painting else self._branch(self.past) if self.past else current.slot
+        slot = self._shown_slot() if painting else RunSlot()
         entry = replace(current, experiment=self.experiment.replace(data=data), slot=slot)
         if amending and not self.past:
             self.history.current = entry
@@ -165,20 +172,13 @@ class Workspace(QObject):
         outlook.slice = plane
         self.revision += 1
 
-    def cancel_loading(self) -> None:
-        if self.loader.busy("document"):
-            self.loader.cancel("document")
-        elif self.loader.busy("data"):
-            self.loader.cancel("data")
-            self._data_loaded(CANCELLED)
-
     def reload_data(self) -> None:
-        self._data = None
+        self.data_loader.forget()
         self._settle()
 
     def play(self, playing: bool) -> None:
         """While a document is being read, this is meant for that document."""
-        self._play_next = playing and self.loader.busy("document")
+        self._play_next = playing and self.data_loader.reading
         if playing:
             self.branch_off()
         self.trainer.play(playing)
@@ -215,6 +215,9 @@ class Workspace(QObject):
         slot = self._branch(present.rewound(count - 1)) if present and count else RunSlot()
         self._push(replace(self.history.current, experiment=experiment, slot=slot))
 
+    def _shown_slot(self) -> RunSlot:
+        return self._branch(self.past) if self.past else self.slot
+
     def _branch(self, moment: Snapshot) -> RunSlot:
         present, earlier = self.present.snapshot, None if self.slot.seconds else self.slot.left_behind
         return RunSlot(moment.model, moment=moment, left_behind=earlier or (present.model.history if present else None))
@@ -231,13 +234,11 @@ class Workspace(QObject):
             self._travel(self.history.redo)
 
     def show(self, document: Document, own_layers: bool = False) -> None:
-        self.loader.cancel("document")
+        self.data_loader.stop_reading()
         self.trainer.play(False)
-        if document.dataset:
-            self.loader.cancel("data")
-            self._data, self._loaded, self.unpainted = document.experiment.data, document.dataset, None
-        elif self.data_error:
-            self._data = None  # it may be back
+        if self.data_error:
+            self.data_loader.forget()  # it may be back
+        self.data_loader.adopt(document)
         self._push(Entry(document.experiment, RunSlot(document.model), own_layers, document.wants_starter))
         self.play(self._play_next and not self.obstacle)
         self.shown.emit()
@@ -246,17 +247,11 @@ class Workspace(QObject):
         self,
         reader: Callable[[Progress], Document],
         done: Callable[[Document], None],
-        failed: Callable[[str], None],
-        mendable: Callable[[Mendable | Moved], None] | None = None,
+        failed: Callable[[Exception], None],
     ) -> None:
         """Read in the background. A failure leaves the open work as it was."""
-        self.loader.cancel("document")
-        self.loading_progress, self._play_next = 0, False
-
-        def fail(error: Exception) -> None:
-            mendable(error) if mendable and isinstance(error, Mendable | Moved) else explaining(failed)(error)
-
-        self.loader.submit("document", lambda: reader(self._loaded_share), done, fail)
+        self._play_next = False
+        self.data_loader.read(reader, done, failed)
 
     def use_data(self, document: Document) -> None:
         """Take the document's data and the settings that suit it, but keep layers that the user chose if they fit."""
@@ -275,7 +270,7 @@ class Workspace(QObject):
             self.set_aside.emit()
 
     def _travel(self, move: Callable[[], None]) -> None:
-        self.loader.cancel("document")
+        self.data_loader.stop_reading()
         before = self.slot
         self.past = self._past_experiment = None
         move()
@@ -286,19 +281,15 @@ class Workspace(QObject):
 
     def _settle(self) -> None:
         """Bring the data, the blueprint, the trainer and the panels into line with the current entry."""
-        if (data := self.experiment.data) != self._data:
-            self._load(data)
-        model, loaded = self.slot.model, self._loaded
-        if self.history.current.wants_starter and isinstance(loaded, Dataset):
-            self.history.current = Entry(self._with_starter(loaded), self.slot)
-        if (
-            model
-            and isinstance(loaded, Dataset)
-            and model.experiment.data == data
-            and model.encoding != loaded.encoding
-        ):
-            loaded = f"{loaded.title} has changed since this model was trained on it. Restart to train on it as it is."
-        self.dataset, self.data_error = (None, loaded) if isinstance(loaded, str) else (loaded, "")
+        data, model = self.experiment.data, self.slot.model
+        self.data_loader.load(data)
+        loaded = self.data_loader.dataset
+        self.dataset, self.data_error = loaded, self.data_loader.error
+        if loaded and self.history.current.wants_starter:
+            before, self.history.current = self.experiment, Entry(self._with_starter(loaded), self.slot)
+            self.starter_chosen.emit(before)
+        if loaded and model and model.experiment.data == data and model.encoding != loaded.encoding:
+            self.dataset, self.data_error = None, RETRAIN.format(loaded.title)
         task = self.dataset.task if self.dataset else model.blueprint.task if model else None
         self.blueprint = draw_up(self.experiment, task) if task else None
         dataset = self.dataset if self.blueprint and not self.blueprint.problems else None
@@ -314,19 +305,6 @@ class Workspace(QObject):
         self._look_at(self.dataset or self.unpainted or self.encoding)
         self.revision += 1
         self.changed.emit()
-
-    def _load(self, data: Data) -> None:
-        self._data, self._loaded, self.unpainted, self.loading_progress = data, None, None, 0
-        self.loader.cancel("data")
-        if data.source not in PLANES:
-            self.loader.submit(
-                "data", lambda: load_dataset(data, self._loaded_share), self._data_loaded, explaining(self._data_loaded)
-            )
-            return
-        try:
-            self._loaded = load_dataset(data)  # in a few milliseconds, and the views never go blank
-        except InputError as error:
-            self._loaded, self.unpainted = str(error), error.dataset if isinstance(error, Unpainted) else None
 
     def _look_at(self, source: Dataset | Encoding | None) -> None:
         earlier, data = self.outlook, self.experiment.data
@@ -349,27 +327,3 @@ class Workspace(QObject):
         if (interval := FRAME_TICK if self.frame.flat_out else QUICK_TICK) != self._timer.interval():
             self._timer.setInterval(interval)
         self.ticked.emit()
-
-    def _loaded_share(self, share: float) -> None:
-        self.loader.check()
-        self.loading_progress = share
-
-    def _data_loaded(self, loaded: Dataset | str) -> None:
-        self._loaded = loaded
-        self._settle()
-
-    def _prepare_engine(self) -> None:
-        def note(done: int, total: int) -> None:
-            self.analyst.check()
-            self.engine_progress = done / total
-
-        engine.prepare(note)
-
-    def _engine_prepared(self, _: None) -> None:
-        self.engine_progress = None
-        self.trainer.engine_is_ready()
-
-    def _engine_failed(self, error: Exception) -> None:
-        self.engine_progress, self.engine_error = None, f"The engine could not start: {error}"
-        self._settle()
-        raise error

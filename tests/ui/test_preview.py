@@ -176,7 +176,7 @@ def test_save_with_data_can_be_handed_on(open_window, table, tmp_path):
     (tmp_path / "class").mkdir()
     user.choose("Save", "Save with data")
     user.name_file(tmp_path / "class" / "task.toml")
-    assert not user.window.filing.edited
+    assert not user.window.saver.edited
     table.unlink()
     moved = (tmp_path / "class").rename(tmp_path / "pupil")
     assert load_dataset(read_preset(moved / "task.toml").data).encoding == user.workspace.encoding
@@ -197,7 +197,7 @@ def test_cancelling_stops_the_load_and_leaves_the_work(open_window, table, monke
             stopped.set()
 
     monkeypatch.setattr(documents, "load_dataset", endless)
-    user.window.filing.open(str(table))
+    user.window.opener.open(str(table))
     user.qtbot.wait(450)
     assert user.find("Progress").value() == 400
     user.click("Cancel loading")

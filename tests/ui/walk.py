@@ -187,7 +187,7 @@ class Walk:
 
     def open_lesson(self):
         self._did(f"lesson {(lesson := self.random.choice(self.lessons))}")
-        self.window.filing.open(lesson)
+        self.window.opener.open(lesson)
 
     def wait(self):
         self._did("wait")

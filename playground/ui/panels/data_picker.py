@@ -18,6 +18,7 @@ from playground.data.plane import PLANES
 from playground.data.starter import on_another_plane
 from playground.experiment import Data
 from playground.ui import theme
+from playground.ui.background import explaining
 from playground.ui.documents import Document, read_data
 from playground.ui.forms import FoldedForm
 from playground.ui.plots import paint_marker
@@ -133,11 +134,11 @@ class DataPicker(QWidget):
     def _pick(self, name: str) -> None:
         workspace = self._workspace
         if name == workspace.experiment.data.source and not workspace.experiment.data.generated:
-            workspace.loader.cancel("document")
+            workspace.data_loader.stop_reading()
         elif name in PLANES and workspace.experiment.data.source in PLANES:
             workspace.use_data(Document(on_another_plane(workspace.experiment, name)))
         else:
-            workspace.read(partial(read_data, name), workspace.use_data, partial(show_text, self._error))
+            workspace.read(partial(read_data, name), workspace.use_data, explaining(partial(show_text, self._error)))
 
     def _edit(self, data: Data) -> None:
         self._workspace.edit(self._workspace.experiment.replace(data=data))

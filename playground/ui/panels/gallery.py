@@ -16,6 +16,7 @@ from playground.files.presets import CHAPTERS, COURSE, read_preset
 from playground.ui import theme
 from playground.ui.background import Background
 from playground.ui.filing import Filing
+from playground.ui.opener import Opener
 from playground.ui.preset_card import PresetCard
 from playground.ui.widgets import STRETCH, action, button, column, frame, grid, label, row, section, tab_through
 from playground.ui.workspace import Workspace
@@ -27,9 +28,9 @@ SHELF_WIDTH = 246
 class LessonGallery(QWidget):
     left = Signal()  # something was chosen, or the user went back
 
-    def __init__(self, workspace: Workspace, filing: Filing) -> None:
+    def __init__(self, workspace: Workspace, filing: Filing, opener: Opener) -> None:
         super().__init__()
-        self._workspace, self._filing = workspace, filing
+        self._workspace, self._filing, self._opener = workspace, filing, opener
         self.setAccessibleName("Gallery")
         self.lessons = {
             name: self._card(name, read_preset(name), f"{number}  ·  {name}") for number, name in enumerate(COURSE, 1)
@@ -40,7 +41,7 @@ class LessonGallery(QWidget):
         self._empty = button(
             "Start from an empty stack",
             "Keep the data, with no layers (Ctrl+N).",
-            partial(self._choose, filing.start_empty),
+            partial(self._choose, opener.start_empty),
             "plus",
             "add",
         )
@@ -75,7 +76,7 @@ class LessonGallery(QWidget):
 
     def _card(self, target: str, experiment: Experiment, caption: str) -> PresetCard:
         card = PresetCard(experiment, Path(target).stem, caption)
-        card.clicked.connect(lambda: self._choose(partial(self._filing.open, target)))
+        card.clicked.connect(lambda: self._choose(partial(self._opener.open, target)))
         return card
 
     def _choose(self, begin: Callable[[], None]) -> None:

@@ -107,7 +107,7 @@ class Transport(QWidget):
         """The status, what to say beside it, and the share done."""
         workspace, frame = self._workspace, self._workspace.frame
         if workspace.loading:
-            return "Loading…", "", workspace.loading_progress
+            return "Loading…", "", workspace.data_loader.progress
         if workspace.obstacle:
             return workspace.obstacle, "", 0
         if (share := workspace.engine_progress) is not None:

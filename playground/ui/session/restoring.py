@@ -55,7 +55,7 @@ def _restored(home: Home, session: Session, settings: QSettings) -> tuple[Window
     notice = change_since(session.fingerprint, experiment.data, "your last session")
     entry = Entry(experiment, slot, session.own_layers, session.wants_starter)
     window = Window(Document(experiment, slot.model, notice=notice), settings, entry)
-    window.filing.count_as_saved(session.saved)
+    window.saver.count_as_saved(session.saved)
     if earlier.model:
         window.workspace.history.precede(replace(entry, experiment=earlier.model.experiment, slot=earlier))
     _lay_out(window, session.layout)

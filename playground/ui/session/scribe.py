@@ -59,12 +59,12 @@ class Scribe(QObject):
         self._timer = QTimer(self, interval=LOOK)
         self._timer.timeout.connect(self._look)
         self._timer.start()
-        window.filing.saved.connect(self._note_saved)
-        window.filing.abandoned.connect(self._discard)
+        window.saver.changed.connect(self._note_saved)
+        window.saver.abandoned.connect(self._discard)
         window.closing.connect(self._close)
 
     def _note_saved(self) -> None:
-        if not self._window.filing.edited:
+        if not self._window.saver.edited:
             self._saved = self._workspace.experiment
 
     def _discard(self, runs: list[RunSlot]) -> None:
@@ -109,7 +109,7 @@ class Scribe(QObject):
             fingerprint=dataset.fingerprint if dataset else "",
             own_layers=entry.own_layers,
             wants_starter=entry.wants_starter,
-            unsaved=window.filing.edited or bool(history.worth_saving()),
+            unsaved=window.saver.edited or bool(history.worth_saving()),
             run=checkpoint(entry.slot),
             earlier_run=checkpoint(next((slot for slot in history.worth_saving() if slot is not entry.slot), None)),
             layout=layout,

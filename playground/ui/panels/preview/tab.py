@@ -14,13 +14,14 @@ from playground.data import BUILT_IN, Dataset, Preview, Profile, Progress
 from playground.data.dataset import counted
 from playground.experiment import Data, shape_text
 from playground.ui import theme
+from playground.ui.data_loader import CANCELLED
 from playground.ui.panels.preview.choices import Choices
 from playground.ui.panels.preview.columns import ColumnsView, Line
 from playground.ui.panels.preview.shelves import Shelves
 from playground.ui.reading import Notes, SortedListing
 from playground.ui.view import View
 from playground.ui.widgets import button, column, describe, frame, label, row, set_kind, toggle
-from playground.ui.workspace import CANCELLED, Workspace
+from playground.ui.workspace import Workspace
 
 FEW_COLUMNS = 12  # which need no search
 PAGES = {
