@@ -37,7 +37,7 @@ def _show(document: Document, target: str | None, moved: bool) -> int:
 
     from pyqtgraph.util.garbage_collector import GarbageCollector
 
-    from playground.ui.mishaps import Mishaps
+    from playground.ui.error_reporter import ErrorReporter
     from playground.ui.session.restoring import open_window
 
     collector = GarbageCollector()  # left to itself, Python may free Qt's objects on a worker thread
@@ -45,8 +45,8 @@ def _show(document: Document, target: str | None, moved: bool) -> int:
     settings = QSettings(
         str(user_config_path("playground", appauthor=False) / "window.ini"), QSettings.Format.IniFormat
     )
-    window, scribe = open_window(document, settings, restoring=not target)
-    Mishaps(window.toast).watch()
+    window, autosave = open_window(document, settings, restoring=not target)
+    ErrorReporter(window.toast).watch()
     if target and moved:
         window.opener.open(str(Path(target).resolve()))  # which asks where its data is
     elif target:
@@ -61,8 +61,8 @@ def _show(document: Document, target: str | None, moved: bool) -> int:
     window.show()
     status = application.exec()
     collector.timer.stop()
-    scribe.writer.worker.join(CLOSING_SECONDS)
-    if not window.workspace.wait_for_workers(CLOSING_SECONDS) or scribe.writer.worker.is_alive():
+    autosave.writer.worker.join(CLOSING_SECONDS)
+    if not window.workspace.wait_for_workers(CLOSING_SECONDS) or autosave.writer.worker.is_alive():
         # One is deep in the compiler or a kernel, and holds nothing worth waiting for.
         sys.stdout.flush()
         os._exit(status)

@@ -45,7 +45,7 @@ def output_text(shape: Shape) -> str:
     return shape_text(shape) if len(shape) > 1 else f"{shape[0]:,} value{'s' * (shape[0] != 1)}"
 
 
-class Card(QFrame):
+class LayerCard(QFrame):
     """A layer's title, output shape, parameter count and settings, and what is wrong with it if anything is."""
 
     edited = Signal(object)  # the layer with new settings
@@ -89,7 +89,7 @@ class Card(QFrame):
             self.facts.setToolTip(tooltip(f"Its output has the shape {shape}. It has {count:,} parameters to learn."))
 
 
-class MovableCard(Card):
+class MovableCard(LayerCard):
     """A hidden layer, which can also be duplicated, removed and dragged."""
 
     duplicated = Signal()

@@ -30,12 +30,12 @@ class Toast(QFrame):
         set_kind(self, "toast")
         self.message = label(wrap=True)
         self.message.setAccessibleName("Message")
-        self._undo: Callable[[], None] | None = None
-        self._undo_button = button("Bring it back", "Undo the change.", self._take_back, "undo", "link")
-        self._mend_button = button("", "", self._take_back, kind="fix")
+        self._action: Callable[[], None] | None = None
+        self._undo_button = button("Bring it back", "Undo the change.", self._act, "undo", "link")
+        self._offer_button = button("", "", self._act, kind="fix")
         close = tool("Dismiss", "Hide this message.", self.hide, "close")
         self.setLayout(
-            row((self.message, 1), self._undo_button, self._mend_button, close, gap=8, margins=(14, 9, 8, 9))
+            row((self.message, 1), self._undo_button, self._offer_button, close, gap=8, margins=(14, 9, 8, 9))
         )
         self._timer = QTimer(self, singleShot=True, interval=SECONDS * 1000)
         self._timer.timeout.connect(self.hide)
@@ -49,8 +49,8 @@ class Toast(QFrame):
     def warn(self, text: str, offer: Offer | None = None) -> None:
         """It stays until it is dismissed, or the next change is made."""
         if offer:
-            self._mend_button.setText(offer.text)
-            describe(self._mend_button, offer.text, offer.help)
+            self._offer_button.setText(offer.text)
+            describe(self._offer_button, offer.text, offer.help)
         self._pop(text, "alarm", offer.take if offer else None)
         self._timer.stop()
 
@@ -59,17 +59,17 @@ class Toast(QFrame):
             self._place()
         return False
 
-    def _take_back(self) -> None:
+    def _act(self) -> None:
         self.hide()
-        if self._undo:
-            self._undo()
+        if self._action:
+            self._action()
 
     def _pop(self, text: str, kind: str, undo: Callable[[], None] | None) -> None:
         set_kind(self, kind)
         self.message.setText(text if len(text) <= MOST_CHARACTERS else f"{text[:MOST_CHARACTERS]}…")
-        self._undo = undo
+        self._action = undo
         self._undo_button.setVisible(undo is not None and kind == "toast")
-        self._mend_button.setVisible(undo is not None and kind == "alarm")
+        self._offer_button.setVisible(undo is not None and kind == "alarm")
         self.show()
         self.raise_()
         self.popped.emit()
@@ -77,7 +77,7 @@ class Toast(QFrame):
 
     def _place(self) -> None:
         text = self.fontMetrics().horizontalAdvance(self.message.text())
-        offers = [offer for offer in (self._undo_button, self._mend_button) if not offer.isHidden()]
+        offers = [offer for offer in (self._undo_button, self._offer_button) if not offer.isHidden()]
         width = min(text, MOST_WIDTH) + 70 + sum(offer.sizeHint().width() + 8 for offer in offers)
         height = self.heightForWidth(width)
         self.setGeometry((self._over.width() - width) // 2, self._over.height() - height - 88, width, height)

@@ -12,6 +12,7 @@ from playground.ui import menus, theme
 from playground.ui.documents import Document
 from playground.ui.filing import Filing
 from playground.ui.history import Entry
+from playground.ui.memory import release_memory_after_changes
 from playground.ui.opener import Opener
 from playground.ui.panels.data_picker import DataPicker
 from playground.ui.panels.gallery import LessonGallery
@@ -20,7 +21,6 @@ from playground.ui.panels.training_settings import TrainingSettings
 from playground.ui.panels.transport import Transport
 from playground.ui.saver import Saver
 from playground.ui.tabs import Tabs
-from playground.ui.tidying import Tidying
 from playground.ui.toast import Toast
 from playground.ui.widgets import STRETCH, action, button, column, frame, row, tool
 from playground.ui.workspace import Workspace
@@ -76,7 +76,7 @@ class Window(QMainWindow):
         workspace.fixed.connect(lambda fix: self.toast.tell(f"Done: {fix}. The old run was put aside.", workspace.undo))
         workspace.set_aside.connect(partial(self.toast.tell, "The trained network was put aside.", workspace.undo))
         self.saver.changed.connect(self._retitle)
-        Tidying(workspace)
+        release_memory_after_changes(workspace)
         workspace.start()
         picker.draw_thumbnails()
         self.opener.announce(document)

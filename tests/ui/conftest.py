@@ -62,17 +62,17 @@ def open_window(compiled, qtbot, qtlog, tmp_path):
 @pytest.fixture
 def launch(open_window):
     """As the application does it, with a session: one is restored unless there is a target."""
-    scribes = []
+    autosaves = []
 
     def launch(target=None):
         def build(document, settings):
-            window, scribe = restoring.open_window(document, settings, restoring=not target)
-            scribes.append(scribe)
+            window, autosave = restoring.open_window(document, settings, restoring=not target)
+            autosaves.append(autosave)
             return window
 
         return open_window(target or "xor", "max" if target else "as it was", build)
 
     yield launch
-    for scribe in scribes:
-        scribe.parent().close_without_asking()
-        scribe.writer.worker.join(20)
+    for autosave in autosaves:
+        autosave.parent().close_without_asking()
+        autosave.writer.worker.join(20)

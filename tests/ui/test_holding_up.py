@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 import playground
 from playground.files.presets import write_preset
 from playground.run import Run
-from playground.ui.mishaps import Mishaps
+from playground.ui.error_reporter import ErrorReporter
 from tests.ui.owner import fruit, write_pictures, write_table
 from tests.ui.test_session import same_weights
 from tests.ui.walk import Walk
@@ -104,7 +104,7 @@ def watched(open_window, monkeypatch):
         monkeypatch.setattr(module, "excepthook", module.excepthook)
     user = open_window("iris")
     user.settle()
-    Mishaps(user.window.toast).watch()
+    ErrorReporter(user.window.toast).watch()
     return user
 
 

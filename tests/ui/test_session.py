@@ -11,7 +11,7 @@ import pytest
 import playground
 from playground.files.presets import read_preset
 from playground.files.sessions import NAME, Session
-from playground.ui.session.home import MOST_SPARE, Home, sessions_folder
+from playground.ui.session.folders import MOST_SPARE, SessionFolder, sessions_folder
 from tests.ui.owner import fruit, turn_to, write_table
 
 
@@ -19,7 +19,7 @@ def same_weights(one, other):
     return all(np.array_equal(array, other.weights[name]) for name, array in one.weights.items())
 
 
-def homes():
+def folders():
     return [file.parent for file in sessions_folder().glob(f"*/{NAME}")]
 
 
@@ -63,7 +63,7 @@ main(["iris"])
 def test_a_killed_window_comes_back_and_ends_where_it_would_have(launch, qtbot):
     with subprocess.Popen([sys.executable, "-c", CRASHING]) as process:
         try:
-            qtbot.waitUntil(lambda: any(Session.read(home).run for home in homes()), timeout=60_000)
+            qtbot.waitUntil(lambda: any(Session.read(folder).run for folder in folders()), timeout=60_000)
             assert launch().experiment == read_preset("xor")  # a living window's session is its own
         finally:
             process.kill()
@@ -122,7 +122,7 @@ def test_a_long_run_that_was_put_aside_comes_back_until_it_is_given_up(launch):
 )
 def test_a_bad_session_is_explained_once_and_kept(launch, damage, cause):
     with_unsaved_edit(launch())
-    (file,) = (home / NAME for home in homes())
+    (file,) = (folder / NAME for folder in folders())
     file.write_text(damaged := damage(file.read_text()))
     user = launch()
     message = user.find("Message").text()
@@ -144,7 +144,7 @@ def test_a_damaged_checkpoint_costs_only_the_run(launch):
 def test_a_session_that_keeps_stopping_the_program_is_set_aside(launch):
     with_unsaved_edit(launch())
     for _ in range(2):
-        Home(*homes()).attempt()
+        SessionFolder(*folders()).attempt()
     assert "stopped each time" in launch().find("Message").text()
 
 
@@ -157,7 +157,7 @@ def test_a_table_that_changed_meanwhile_is_noticed(launch, tmp_path):
 def test_saved_sessions_do_not_pile_up(launch):
     for _ in range(MOST_SPARE + 2):
         launch("xor").window.close()
-    assert len(homes()) == MOST_SPARE
+    assert len(folders()) == MOST_SPARE
 
 
 def test_with_nowhere_to_keep_a_session_the_window_says_so_and_works(launch, monkeypatch, tmp_path):

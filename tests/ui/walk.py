@@ -300,13 +300,13 @@ class Walk:
 
     def _open(self):
         settings = QSettings(str(self.folder.parent / "window.ini"), QSettings.Format.IniFormat)
-        self.window, self._scribe = open_window(read_document("xor"), settings, restoring=True)
+        self.window, self._autosave = open_window(read_document("xor"), settings, restoring=True)
         self.window.filing.remember(self.folder / "fruit.csv")  # so that dialogs start here
         self.window.showNormal()
 
     def _dispose(self):
         self.window.workspace.wait_for_workers(60)
-        self._scribe.writer.worker.join(20)
+        self._autosave.writer.worker.join(20)
         self.window.deleteLater()
         self._breathe()
         gc.collect()

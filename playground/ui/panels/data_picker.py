@@ -21,8 +21,8 @@ from playground.ui import theme
 from playground.ui.background import explaining
 from playground.ui.documents import Document, read_data
 from playground.ui.forms import FoldedForm
+from playground.ui.plane_settings import PlaneSettings
 from playground.ui.plots import paint_marker
-from playground.ui.shaping import Shaping
 from playground.ui.trainer import parts_of
 from playground.ui.widgets import Line, button, column, describe, grid, label, section, show_text
 from playground.ui.workspace import Workspace
@@ -122,7 +122,7 @@ class DataPicker(QWidget):
         look = button("Preview", "See how the data is read, and change that.", preview, "table-large", "link")
         about = column(self._title, self._summary, self._warnings, self._error, gap=2, margins=(2, 0, 0, 0))
         self.setLayout(
-            column(section("Data", self._more, look, opener), tiles, Shaping(workspace), about, self._settings)
+            column(section("Data", self._more, look, opener), tiles, PlaneSettings(workspace), about, self._settings)
         )
         workspace.changed.connect(self._sync)
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from playground.experiment import Layer, Output
 from playground.experiment.experiment import MAX_LAYERS
-from playground.ui.layer_cards import Card, MovableCard, layer_icon, output_text
+from playground.ui.layer_cards import LayerCard, MovableCard, layer_icon, output_text
 from playground.ui.widgets import STRETCH, Glyph, action, button, column, frame, label, row, section, tab_through, tool
 from playground.ui.workspace import Workspace
 
@@ -35,7 +35,7 @@ class NetworkEditor(QWidget):
         for kind in get_args(Layer):
             action(menu, kind.title, kind.help, partial(self._add, kind), icon=layer_icon(kind))
         self._adder = button("Add layer", "Add a layer just before the output.", menu, "plus", "add")
-        self.output = Card(Output, workspace.edit)
+        self.output = LayerCard(Output, workspace.edit)
         self.output.edited.connect(lambda output: workspace.edit(workspace.experiment.replace(output=output)))
         heading = section("Network", row(self._total, margins=(0, 0, 6, 0)), self._undo, self._redo)
         self.setLayout(column(heading, frame(source, "layer"), self._stack, self._adder, self.output, gap=SPACING))

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from playground.experiment import Training
 from playground.ui import numbers
-from playground.ui.augmenting import AugmentationSettings
+from playground.ui.augmentation_settings import AugmentationSettings
 from playground.ui.forms import FoldedForm, Form, ProblemNote, spelling, split_controls
 from playground.ui.widgets import column, label, section, show_text
 from playground.ui.workspace import Workspace

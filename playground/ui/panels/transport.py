@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QProgressBar, QSlider, QWidget
 
 from playground.run import Snapshot
 from playground.ui import theme
-from playground.ui.loading import CancelLoading
+from playground.ui.cancel_loading import CancelLoading
 from playground.ui.pace import DEFAULT_SECONDS
 from playground.ui.widgets import STRETCH, Line, action, button, column, describe, divider, label, row, tool
 from playground.ui.workspace import Workspace

@@ -13,27 +13,27 @@ from playground.model import Model
 from playground.ui.documents import Document
 from playground.ui.history import Entry, RunSlot
 from playground.ui.panels.transport import PACES
-from playground.ui.session.home import Home, claim_latest
-from playground.ui.session.scribe import Scribe
+from playground.ui.session.autosave import Autosave
+from playground.ui.session.folders import SessionFolder, claim_latest
 from playground.ui.tabs import TABS
 from playground.ui.window import Window
 
 
-def open_window(document: Document, settings: QSettings, restoring: bool) -> tuple[Window, Scribe]:
+def open_window(document: Document, settings: QSettings, restoring: bool) -> tuple[Window, Autosave]:
     """On the document, unless `restoring` finds a session."""
     complaint = ""
-    if restoring and (home := claim_latest()):
+    if restoring and (folder := claim_latest()):
         try:
-            return _restored(home, home.attempt(), settings)
+            return _restored(folder, folder.attempt(), settings)
         except InputError as error:
-            complaint = f"Your last session could not be restored: {error} It is kept in {home.set_aside()}."
+            complaint = f"Your last session could not be restored: {error} It is kept in {folder.set_aside()}."
     window = Window(document, settings)
     if complaint:
         window.toast.warn(complaint)
-    return window, Scribe(window, Home(), document.experiment)
+    return window, Autosave(window, SessionFolder(), document.experiment)
 
 
-def _restored(home: Home, session: Session, settings: QSettings) -> tuple[Window, Scribe]:
+def _restored(folder: SessionFolder, session: Session, settings: QSettings) -> tuple[Window, Autosave]:
     experiment, complaints = session.experiment, []
     checkpoints: dict[RunSlot, Checkpoint] = {}
 
@@ -41,7 +41,7 @@ def _restored(home: Home, session: Session, settings: QSettings) -> tuple[Window
         if run is None:
             return RunSlot()
         try:
-            model = Model.load(run.path(home.folder))
+            model = Model.load(run.path(folder.path))
             if experiment and _network(model.experiment) != _network(experiment):
                 raise InputError("It is of another network.")
         except (InputError, MemoryError) as error:
@@ -63,7 +63,7 @@ def _restored(home: Home, session: Session, settings: QSettings) -> tuple[Window
         window.toast.warn(complaints[0])
     elif session.unsaved and window.toast.isHidden():
         window.toast.tell("Your unsaved work is back." + " Undo reaches an earlier run." * bool(earlier.model))
-    return window, Scribe(window, home, session.saved, checkpoints)
+    return window, Autosave(window, folder, session.saved, checkpoints)
 
 
 def _network(experiment: Experiment) -> dict[str, Any]:

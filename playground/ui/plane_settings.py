@@ -56,7 +56,7 @@ class Slider(QSlider):
         self._workspace.shape_data(data.replace(**{self._name: STOPS[self._name][place]}), amending)
 
 
-class Shaping(QWidget):
+class PlaneSettings(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace

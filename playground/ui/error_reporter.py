@@ -18,7 +18,7 @@ from playground.ui.toast import Offer, Toast
 QUIET_SECONDS = 30  # that a fault must stay away before it is shown again; one in a view comes with every frame
 
 
-class Mishaps(QObject):
+class ErrorReporter(QObject):
     _happened = Signal(str, str)
 
     def __init__(self, toast: Toast) -> None:

@@ -19,11 +19,11 @@ def sessions_folder() -> Path:
     return user_state_path("playground", appauthor=False) / "sessions"
 
 
-class Home:
-    def __init__(self, folder: Path | None = None) -> None:
-        self.folder = folder or sessions_folder() / uuid.uuid4().hex
-        self._lock = QLockFile(f"{self.folder}.lock")  # the lock of a process that has died counts for nothing
-        self._attempts = self.folder / "attempts"
+class SessionFolder:
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path or sessions_folder() / uuid.uuid4().hex
+        self._lock = QLockFile(f"{self.path}.lock")  # the lock of a process that has died counts for nothing
+        self._attempts = self.path / "attempts"
 
     def claim(self) -> bool:
         return self._lock.isLocked() or self._lock.tryLock(0)
@@ -32,13 +32,13 @@ class Home:
         self._lock.unlock()
 
     def make(self) -> None:
-        self.folder.parent.mkdir(parents=True, exist_ok=True)
+        self.path.parent.mkdir(parents=True, exist_ok=True)
         self.claim()
-        self.folder.mkdir(mode=0o700, exist_ok=True)
+        self.path.mkdir(mode=0o700, exist_ok=True)
 
     def attempt(self) -> Session:
         """Read it, and count that against it until `survived`."""
-        session = Session.read(self.folder)
+        session = Session.read(self.path)
         with suppress(OSError), self._attempts.open("ab") as marks:
             if marks.tell() >= MOST_ATTEMPTS:
                 raise InputError("Playground stopped each time that it tried.")
@@ -51,25 +51,25 @@ class Home:
 
     def set_aside(self) -> Path:
         """Where no launch will look. Returns where it is now."""
-        place = self.folder
+        place = self.path
         with suppress(OSError):
-            (unreadable := self.folder.parent.with_name("unreadable")).mkdir(exist_ok=True)
-            place = self.folder.rename(unreadable / self.folder.name)
+            (unreadable := self.path.parent.with_name("unreadable")).mkdir(exist_ok=True)
+            place = self.path.rename(unreadable / self.path.name)
         self.release()
         return place
 
 
-def claim_latest() -> Home | None:
+def claim_latest() -> SessionFolder | None:
     """Unsaved work comes first, however many windows have been opened and closed since."""
-    return next((home for home in map(Home, _ranked()) if home.claim()), None)
+    return next((folder for folder in map(SessionFolder, _ranked()) if folder.claim()), None)
 
 
 def clear_out() -> None:
-    for home in [Home(folder) for folder in _ranked() if not _is_unsaved(folder)][MOST_SPARE:]:
-        if home.claim():
-            if not _is_unsaved(home.folder):
-                shutil.rmtree(home.folder, ignore_errors=True)
-            home.release()
+    for folder in [SessionFolder(path) for path in _ranked() if not _is_unsaved(path)][MOST_SPARE:]:
+        if folder.claim():
+            if not _is_unsaved(folder.path):
+                shutil.rmtree(folder.path, ignore_errors=True)
+            folder.release()
 
 
 def _ranked() -> list[Path]:
@@ -80,8 +80,8 @@ def _ranked() -> list[Path]:
     return sorted(ranks, key=ranks.__getitem__, reverse=True)
 
 
-def _is_unsaved(folder: Path) -> bool:
+def _is_unsaved(path: Path) -> bool:
     try:
-        return Session.read(folder).unsaved
+        return Session.read(path).unsaved
     except InputError:
         return True  # for all we know

@@ -1,4 +1,4 @@
-"""Writes the session down as it changes, on a thread of its own."""
+"""Saves the session as it changes, on a thread of its own."""
 
 import threading
 import time
@@ -19,11 +19,11 @@ from playground.model import Model
 from playground.ui.background import Background
 from playground.ui.history import RunSlot
 from playground.ui.panels.transport import PACES
-from playground.ui.session.home import Home, clear_out
+from playground.ui.session.folders import SessionFolder, clear_out
 from playground.ui.window import Window
 
-LOOK = 500  # milliseconds between looks at the window
-PROBATION = 4  # looks with the data loaded, after which a restored session has done no harm
+INTERVAL = 500  # milliseconds between checks for changes
+SAFE_AFTER = 4  # checks with the data loaded, after which a restored session has done no harm
 CHECKPOINT_SECONDS = 5  # between checkpoints of a run under way, at least
 TIME_SHARE = 0.01  # of training, at most, goes by while one is written
 PATIENCE = 5  # seconds, for the trainer to hand its run over
@@ -40,24 +40,28 @@ class Written:
 Fetched = tuple[Written, object, Future[tuple[Model | None, float]]]
 
 
-class Scribe(QObject):
+class Autosave(QObject):
     def __init__(
-        self, window: Window, home: Home, saved: Experiment, restored: Mapping[RunSlot, Checkpoint] | None = None
+        self,
+        window: Window,
+        folder: SessionFolder,
+        saved: Experiment,
+        restored: Mapping[RunSlot, Checkpoint] | None = None,
     ) -> None:
         super().__init__(window)
-        self._window, self._workspace, self._home, self._saved = window, window.workspace, home, saved
+        self._window, self._workspace, self._folder, self._saved = window, window.workspace, folder, saved
         self._runs = WeakKeyDictionary(
             {slot: Written(run.id, _state(slot)) for slot, run in (restored or {}).items()},
         )
         self._written: Session | None = None
         self._next_checkpoint = 0.0
-        self._looks = 0
+        self._checks = 0
         self._discarded: list[RunSlot] | None = None
         self._has_failed = self._closed = False
         self._writing = threading.Lock()
-        self.writer = Background("scribe", self)
-        self._timer = QTimer(self, interval=LOOK)
-        self._timer.timeout.connect(self._look)
+        self.writer = Background("autosave", self)
+        self._timer = QTimer(self, interval=INTERVAL)
+        self._timer.timeout.connect(self._check)
         self._timer.start()
         window.saver.changed.connect(self._note_saved)
         window.saver.abandoned.connect(self._discard)
@@ -71,10 +75,10 @@ class Scribe(QObject):
         """What the user has chosen not to save does not come back; what it was made from does."""
         self._discarded = runs
 
-    def _look(self) -> None:
-        self._looks += not self._workspace.loading
-        if self._looks == PROBATION:
-            self._home.survived()
+    def _check(self) -> None:
+        self._checks += not self._workspace.loading
+        if self._checks == SAFE_AFTER:
+            self._folder.survived()
         if self.writer.busy(self) or (self._has_failed and time.monotonic() < self._next_checkpoint):
             return
         resting = self._workspace.present.playing and time.monotonic() < self._next_checkpoint
@@ -122,20 +126,20 @@ class Scribe(QObject):
         with self._writing:
             if self._closed and not last:
                 return
-            folder, began = self._home.folder, time.monotonic()
-            self._home.make()
+            place, began = self._folder.path, time.monotonic()
+            self._folder.make()
             try:
                 for written, state, future in fetched:
                     model, _ = future.result(PATIENCE)
                     if model and model.is_finite:
-                        model.save(Checkpoint(id=written.id).path(folder))
+                        model.save(Checkpoint(id=written.id).path(place))
                     written.state = state
                     seconds = time.monotonic() - began
                     self._next_checkpoint = began + max(CHECKPOINT_SECONDS, seconds / TIME_SHARE)
             finally:  # a disk with no room for the weights may have room for the rest
                 runs = {"run": session.run, "earlier_run": session.earlier_run}
-                missing = {key: None for key, run in runs.items() if run and not run.path(folder).exists()}
-                session.replace(**missing).write(folder)
+                missing = {key: None for key, run in runs.items() if run and not run.path(place).exists()}
+                session.replace(**missing).write(place)
             if self._written is None:
                 clear_out()
             self._written, self._has_failed = session, False
@@ -145,7 +149,7 @@ class Scribe(QObject):
         if isinstance(error, TimeoutError):
             return  # the trainer is busy with one long step
         if not self._has_failed:
-            cause = f"{self._home.folder}: {error.strerror}." if isinstance(error, OSError) else in_words(error)
+            cause = f"{self._folder.path}: {error.strerror}." if isinstance(error, OSError) else in_words(error)
             self._window.toast.warn(f"Your work may not come back after a restart, so save it yourself. {cause}")
         self._has_failed = True
 
@@ -157,8 +161,8 @@ class Scribe(QObject):
         self.writer.close()
         with suppress(InputError, OSError, MemoryError, TimeoutError):  # there is nobody left to tell
             self._write(*self._gather(resting=False), last=True)
-        self._home.survived()
-        self._home.release()
+        self._folder.survived()
+        self._folder.release()
 
 
 def _state(slot: RunSlot) -> object:
