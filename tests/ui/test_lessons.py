@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 
 from playground.experiment import Augmentation
 from playground.files.presets import COURSE, read_preset, write_preset
-from playground.ui import augmenting
+from playground.ui import augmentation_settings
 from playground.ui.documents import Document
 from playground.ui.panels.gallery import LessonGallery
 from playground.ui.panels.lesson import Lesson
@@ -136,9 +136,11 @@ def test_many_long_tries_wrap_inside_the_banner_as_plain_text(open_window, tmp_p
 
 
 def test_augmentation_is_offered_for_pictures_and_previewed_off_the_gui_thread(open_window, monkeypatch):
-    user, threads, preview = open_window(), set(), augmenting.preview
-    monkeypatch.setattr(augmenting, "preview", lambda *args: threads.add(threading.current_thread()) or preview(*args))
-    settings = user.window.findChild(augmenting.AugmentationSettings)
+    user, threads, preview = open_window(), set(), augmentation_settings.preview
+    monkeypatch.setattr(
+        augmentation_settings, "preview", lambda *args: threads.add(threading.current_thread()) or preview(*args)
+    )
+    settings = user.window.findChild(augmentation_settings.AugmentationSettings)
     user.settle()
     assert not settings.isVisible()
     user.pick("MNIST")
@@ -163,6 +165,6 @@ def test_augmentation_is_offered_for_pictures_and_previewed_off_the_gui_thread(o
 def test_the_preview_keeps_a_pictures_ink(open_window):
     user = open_window("mnist-softmax")
     user.settle()
-    pictures = augmenting.preview(user.workspace.dataset, Augmentation(shift=1), page=0).astype(float)
+    pictures = augmentation_settings.preview(user.workspace.dataset, Augmentation(shift=1), page=0).astype(float)
     ink = pictures.sum(axis=(2, 3, 4))
     assert np.allclose(ink, ink[:, :1], rtol=0.02)
