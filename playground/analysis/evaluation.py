@@ -1,6 +1,7 @@
 """A model's answers for one part of the data, beside the answers that were expected."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -59,11 +60,12 @@ class Histogram:
 
 
 @dataclass(frozen=True, eq=False)
-class Answered:
+class Evaluated:
     """The first rows of a part, or all of them."""
 
     dataset: Dataset
     part: Part
+    places: Indices  # of those rows, in the data
 
     @property
     def held_back(self) -> bool:
@@ -71,7 +73,7 @@ class Answered:
 
 
 @dataclass(frozen=True, eq=False)
-class Classified(Answered):
+class Classified(Evaluated):
     expected: Indices
     predicted: Indices
     probabilities: NDArray[np.floating]  # rows × classes
@@ -95,9 +97,10 @@ class Classified(Answered):
     def areas(self) -> Floats:
         return np.array([curve.area for curve in self.curves])
 
-    def confidence(self, rows: Indices) -> NDArray[np.floating]:
-        """The probability of the class that each was given."""
-        return self.probabilities[rows, self.predicted[rows]]
+    @cached_property
+    def confidence(self) -> NDArray[np.floating]:
+        """The probability of the class that each row was given."""
+        return self.probabilities[np.arange(len(self.predicted)), self.predicted]
 
     def mistakes(self) -> Indices:
         """The most confident first."""
@@ -109,11 +112,11 @@ class Classified(Answered):
 
     def _surest_first(self, wanted: NDArray[np.bool_]) -> Indices:
         rows = np.flatnonzero(wanted)
-        return rows[np.argsort(-self.confidence(rows), kind="stable")]
+        return rows[np.argsort(-self.confidence[rows], kind="stable")]
 
 
 @dataclass(frozen=True, eq=False)
-class Regressed(Answered):
+class Regressed(Evaluated):
     """All in the target's units."""
 
     expected: Floats
@@ -148,11 +151,12 @@ def evaluate(
 
 
 def _regressed(dataset: Dataset, part: Part, predicted: Floats) -> Regressed:
-    expected = dataset.target.numbers[part.rows[: len(predicted)]]  # the part's own are scaled, and so rounded
+    places = part.rows[: len(predicted)]
+    expected = dataset.target.numbers[places]  # the part's own are scaled, and so rounded
     residuals = expected - predicted
     reach = float(np.abs(residuals).max()) or 1
     histogram = Histogram.of(residuals, -reach, reach, len(residuals))
-    return Regressed(dataset, part, expected, predicted, residuals, Errors.of(expected, predicted), histogram)
+    return Regressed(dataset, part, places, expected, predicted, residuals, Errors.of(expected, predicted), histogram)
 
 
 def _classified(dataset: Dataset, part: Part, probabilities: NDArray[np.floating], progress: Progress) -> Classified:
@@ -165,4 +169,5 @@ def _classified(dataset: Dataset, part: Part, probabilities: NDArray[np.floating
     scores = [probabilities[expected == index, 1] for index in (0, 1) if classes == 2]
     histograms = tuple(Histogram.of(some, 0, 1, rows) for some in scores)
     confusion = Confusion.of(expected, predicted, classes)
-    return Classified(dataset, part, expected, predicted, probabilities, confusion, tuple(curves), histograms)
+    places = part.rows[:rows]
+    return Classified(dataset, part, places, expected, predicted, probabilities, confusion, tuple(curves), histograms)

@@ -1,25 +1,23 @@
 """A model's answers for a file of new rows, to show or to save as CSV."""
 
-import csv
-import io
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from playground.data import NewRows, Progress, read_new_rows
-from playground.data.cells import is_number
-from playground.data.column import Floats
+from playground.data.column import Column, Floats, blocks
 from playground.data.dataset import stage, unwatched
 from playground.errors import InputError
 from playground.experiment import Data
+from playground.files.spreadsheet import Lines, write_csv
 from playground.model import Model, is_unsure
-from playground.storage import write_atomically
 
 _BATCH = 4096  # rows between reports of progress
+_BLOCK_CELLS = 200_000  # that are saved at a time
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +31,12 @@ class Predictions:
     def __len__(self) -> int:
         return len(self.answers)
 
+    @cached_property
+    def _predictions(self) -> list[str] | list[float]:
+        return [self.classes[index] for index in self.answers.argmax(axis=1)] if self.classes else self.answers.tolist()
+
     def prediction(self, row: int) -> str | float:
-        return self.classes[int(self.answers[row].argmax())] if self.classes else float(self.answers[row])
+        return self._predictions[row]
 
     def is_unsure(self, row: int) -> bool:
         return self.of_handwriting and is_unsure(self.answers[row])
@@ -44,10 +46,14 @@ class Predictions:
         """The file's own columns, then the prediction, then each class's probability."""
         return [*(column.name for column in self.new_rows.columns), "prediction", *(f"P({c})" for c in self.classes)]
 
-    def cells(self, row: int) -> list[str]:
-        answer = [str(self.prediction(row))] if self.classes else []
-        numbers = [f"{number:.7g}" for number in np.atleast_1d(self.answers[row]).tolist()]
-        return [*(column.text(row) for column in self.new_rows.columns), *answer, *numbers]
+    def columns(self, rows: slice) -> list[Column]:
+        """What stands under the header in these rows."""
+        own = [replace(column, values=column.values[rows]) for column in self.new_rows.columns]
+        answers = self.answers[rows]
+        if not self.classes:
+            return [*own, Column("", answers)]
+        shares = answers.T.astype(np.float32)  # no more digits than the network computes
+        return [*own, Column("", answers.argmax(axis=1), list(self.classes)), *(Column("", each) for each in shares)]
 
     def as_json(self) -> Iterator[dict[str, Any]]:
         for row, answer in enumerate(self.answers.tolist()):
@@ -72,26 +78,22 @@ def predict_file(
     return Predictions(path, rows, model.encoding.classes, answers, model.encoding.centred_ink and bool(model.classes))
 
 
+def common_header(predictions: Sequence[Predictions]) -> list[str]:
+    """Several files make one table only if they have the same columns."""
+    first = predictions[0]
+    if odd := next((some for some in predictions if some.header != first.header), None):
+        raise InputError(f"{odd.source.name} has other columns than {first.source.name}: predict for each alone.")
+    return first.header
+
+
 def write_predictions(predictions: Sequence[Predictions], path: Path) -> None:
-    """Those of one file, or of several with the same columns."""
-    header = predictions[0].header
-    for some in predictions:
-        if path.resolve() == some.source.resolve():
-            raise InputError(f"Saving the predictions as {path.name} would replace the file that they were made from.")
-        if some.header != header:
-            raise InputError(
-                f"{some.source.name} has other columns than {predictions[0].source.name}: save each alone."
-            )
-    write_csv(chain([header], (some.cells(row) for some in predictions for row in range(len(some)))), path)
+    if path.resolve() in {some.source.resolve() for some in predictions}:
+        raise InputError(f"Saving the predictions as {path.name} would replace the file that they were made from.")
+    header = common_header(predictions)
 
+    def sheet() -> Iterator[Lines]:
+        yield header
+        for some in predictions:
+            yield from map(some.columns, blocks(len(some), 1 + _BLOCK_CELLS // len(header)))
 
-def write_csv(rows: Iterable[Iterable[str]], path: Path) -> None:
-    """For a spreadsheet to open: marked as UTF-8 for Excel, and with no cell that runs as a formula."""
-    text = io.StringIO()
-    csv.writer(text).writerows(map(_inert, row) for row in rows)
-    write_atomically(path, text.getvalue().encode("utf-8-sig", "replace"))
-
-
-def _inert(cell: str) -> str:
-    runs = cell.lstrip().startswith(("=", "+", "-", "@")) and len(cell.strip()) > 1 and not is_number(cell.strip())
-    return f"'{cell}" if runs else cell
+    write_csv(sheet(), path)

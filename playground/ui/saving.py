@@ -4,8 +4,7 @@ A widget offers numbers by having a method `numbers` that returns a `Sheet`. Eve
 of its own offers those of the widgets inside it.
 """
 
-import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,13 +14,13 @@ from PySide6.QtCore import QBuffer, QPoint, Qt
 from PySide6.QtGui import QImage, QPen, QRegion
 from PySide6.QtWidgets import QMenu, QWidget
 
-from playground.files.predictions import write_csv
+from playground.files.spreadsheet import Lines, write_csv
 from playground.storage import write_atomically
 from playground.ui.filing import filing_of
 from playground.ui.widgets import action
 
 # A line of names, then lines of cells. It is read later and on another thread, so it must not refer to a widget.
-Sheet = Iterable[Sequence[str | float]]
+Sheet = Iterable[Lines]
 
 SHARPNESS = 2  # pixels of a saved picture for each of the screen's, at least
 UNSAVED = "unsaved"  # a property of the controls that a saved picture leaves out
@@ -83,11 +82,7 @@ def _save_picture(subject: QWidget) -> None:
 
 def save_numbers(source: Any) -> None:
     sheet: Sheet = source.numbers()
-    _ask_where(source, "numbers", ".csv", lambda path: write_csv((map(_text, line) for line in sheet), path))
-
-
-def _text(cell: str | float) -> str:
-    return cell if isinstance(cell, str) else "" if math.isnan(cell) else f"{cell:.10g}"
+    _ask_where(source, "numbers", ".csv", partial(write_csv, sheet))
 
 
 def _ask_where(subject: QWidget, noun: str, suffix: str, write: Callable[[Path], None]) -> None:

@@ -8,9 +8,9 @@ from sklearn import metrics
 
 import playground
 from playground.analysis.evaluation import CURVE_POINTS, Curve, evaluate
-from playground.analysis.listing import Order, row_listing
+from playground.analysis.listing import Order
 from playground.analysis.metrics import Confusion, Errors, Roc, mean_of_known
-from playground.analysis.report import Choices, Reporter
+from playground.analysis.report import Choices, Reporter, row_listing
 from playground.data import load_dataset
 from playground.data.dataset import unwatched
 from playground.errors import InputError
@@ -111,7 +111,11 @@ def test_listed_rows_are_the_files_own_with_gaps_and_unused_columns(name):
     with (ASSETS / name).open(encoding="utf-8") as file:
         lines = list(csv.DictReader(file))
     evaluation = evaluate(model, dataset, dataset.train)
-    names, *rows = row_listing(evaluation, np.arange(len(dataset.train))).sheet()
+    fields = row_listing(evaluation, np.arange(len(dataset.train))).fields
+    names, rows = (
+        [field.name for field in fields],
+        [[f.value(row) for f in fields] for row in range(len(dataset.train))],
+    )
     for row in (dict(zip(names, row, strict=True)) for row in rows):
         line = lines[row["Row"] - 1].copy()
         truth = line.pop(dataset.encoding.target_name)
@@ -129,7 +133,7 @@ def test_sorting_is_by_value_with_gaps_last(tmp_path):
 
     def column(name, descending):
         place = [field.name for field in listing.fields].index(name)
-        return [line[place] for line in listing.sorted_by(Order(place, descending)).sheet()][1:]
+        return [listing.fields[place].value(row) for row in listing.sorted_by(Order(place, descending)).rows]
 
     assert column("size", False) == ["-2", "9", "9.5", "10", "100", "?"]
     assert column("size", True) == ["100", "10", "9.5", "9", "-2", "?"]

@@ -4,8 +4,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
 
 from playground.analysis.evaluation import Classified
-from playground.analysis.listing import class_listing
-from playground.analysis.report import Report
+from playground.analysis.report import Report, class_listing
 from playground.ui import theme
 from playground.ui.listing_view import HEADER_HEIGHT, ListingView
 from playground.ui.panels.evaluate.cards import ReportCard
@@ -45,7 +44,7 @@ class ClassesCard(ReportCard):
         encoding = report.evaluation.dataset.encoding
         classes, other = encoding.classes, encoding is not self._shown
         self._shown, order = encoding, None if other else self.table.order
-        listing = class_listing(report.evaluation, classes).sorted_by(order)
+        listing = class_listing(report.evaluation).sorted_by(order)
         self.table.display(listing, order, afresh=other)
         self.picked_class = None if other else self.picked_class
         if self.picked_class is not None:  # the class stays picked as it moves about a sorted table

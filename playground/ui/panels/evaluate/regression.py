@@ -4,8 +4,8 @@ import numpy as np
 import pyqtgraph as pg
 
 from playground.analysis.evaluation import Regressed
-from playground.analysis.listing import row_listing
-from playground.analysis.report import Report
+from playground.analysis.listing import Listing
+from playground.analysis.report import Report, regression_fields
 from playground.analysis.shown_rows import MOST_ROWS, padded_range
 from playground.data.column import Floats
 from playground.ui import theme
@@ -54,8 +54,7 @@ class ScatterCard(RegressionCard):
 
     def numbers(self) -> Sheet:
         assert self.evaluation
-        listing = row_listing(self.evaluation, np.arange(len(self.evaluation.expected)))
-        return listing.with_fields(4).sheet()
+        return Listing(regression_fields(self.evaluation), np.arange(len(self.evaluation.expected))).sheet()
 
     def explain(self, x: float, y: float) -> str:
         if not (evaluation := self.evaluation):
@@ -64,7 +63,7 @@ class ScatterCard(RegressionCard):
         gaps = np.hypot((across - x) / wide, (up - y) / high)
         row = gaps.argmin()
         actual, predicted = number(evaluation.expected[row]), number(evaluation.predicted[row])
-        return f"Row {evaluation.part.rows[row] + 1}\nActual {actual}\nPredicted {predicted}" * bool(gaps[row] < REACH)
+        return f"Row {evaluation.places[row] + 1}\nActual {actual}\nPredicted {predicted}" * bool(gaps[row] < REACH)
 
 
 class AgainstActualCard(ScatterCard):

@@ -62,7 +62,7 @@ class Gallery(QAbstractScrollArea):
         rows = self.rows[first * across : (first + self.height() // height + 2) * across]
         with QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for index, (row, sure) in enumerate(zip(rows, evaluation.confidence(rows), strict=True)):
+            for index, (row, sure) in enumerate(zip(rows, evaluation.confidence[rows], strict=True)):
                 left, top = index % across * width, index // across * height - offset
                 box = QRectF(left + 7, top, width - 14, width - 14)
                 painter.setPen(Qt.PenStyle.NoPen)

@@ -2,29 +2,26 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QStackedWidget
 
-from playground.analysis.listing import MOST_PROBABILITIES, Field, Listing, cells_field
+from playground.analysis.listing import Listing
 from playground.data import Note, Progress
-from playground.data.column import Column
-from playground.data.dataset import counted, stage
+from playground.data.dataset import counted
 from playground.data.table import read_table
 from playground.errors import InputError
 from playground.experiment import Data
-from playground.files.predictions import Predictions, predict_file, write_predictions
-from playground.model import Model
+from playground.files.predictions import write_predictions
 from playground.ui import theme
 from playground.ui.background import explaining
 from playground.ui.filing import WORKBOOKS, filing_of
 from playground.ui.listing_view import ROW_HEIGHT
+from playground.ui.panels.predict.answers import Answered, answer_files
 from playground.ui.pictures import icon_of, image_of
 from playground.ui.reading import DECIMALS, HEADERS, Notes, SortedListing, reading_picks
 from playground.ui.view import View
@@ -38,45 +35,6 @@ INVITATIONS = {
     ),
     True: ("Drop pictures here", "One or several, a folder of them, an IDX file or a table of pixels."),
 }
-
-
-@dataclass(frozen=True, eq=False)
-class Answered:
-    predictions: Sequence[Predictions]  # one for each file
-    listing: Listing
-    pictures: NDArray[Any]  # a row of pixels each, if that is what the model reads
-    notes: Sequence[Note]
-
-
-def _answer(model: Model, paths: Sequence[Path], reading: Data, progress: Progress) -> Answered:
-    every = [
-        predict_file(model, path, stage(progress, place / len(paths), (place + 1) / len(paths)), reading)
-        for place, path in enumerate(paths)
-    ]
-    first, columns = every[0], every[0].new_rows.columns
-    if odd := next((some for some in every if some.header != first.header), None):
-        raise InputError(f"{odd.source.name} has other columns than {first.source.name}: open each alone.")
-    if every[1:]:
-        sides = zip(*(some.new_rows.columns for some in every), strict=True)
-        columns = tuple(Column.of(s[0].name, (c.text(row) for c in s for row in range(len(c)))) for s in sides)
-    answers = np.concatenate([some.answers for some in every])
-    places = np.arange(len(answers))
-    own = [cells_field(each, places) for each in columns]
-    if classes := first.classes:
-        fields = [
-            Field.of_names("Prediction", answers.argmax(axis=1), classes, "The network's answer."),
-            Field.of_numbers("Confidence", answers.max(axis=1), ".1%", "The probability that it gives to its answer."),
-            *own,
-            *(Field.of_numbers(f"P({name})", answers[:, place], ".1%") for place, name in enumerate(classes)),
-        ][: 2 + len(own) + len(classes) * (len(classes) <= MOST_PROBABILITIES)]
-    else:
-        style = ",.0f" if 1000 <= np.abs(answers).mean() < 1e12 else "#.4g"
-        fields = [Field.of_numbers("Prediction", answers, style, "The network's answer."), *own]
-    pictures = np.concatenate([some.new_rows.inputs for some in every]) if model.encoding.is_image else np.empty(0)
-    notes = [note for some in every for note in some.new_rows.notes]
-    if unsure := sum(some.is_unsure(row) for some in every if some.of_handwriting for row in range(len(some))):
-        notes.append(Note("unsure", f"It is unsure of {counted(unsure, 'picture')}. Sort by confidence to see which."))
-    return Answered(every, Listing(fields, places), pictures, notes)
 
 
 def _sheets(path: Path, reading: Data, progress: Progress) -> tuple[tuple[str, ...], str | None]:
@@ -168,7 +126,7 @@ class FileView(View):
             self._asked, self._share = asked, 0
             self._keep.setEnabled(False)
             workspace.loader.cancel(self)
-            work = partial(_answer, snapshot.model, self._paths, self._reading, self._note_share)
+            work = partial(answer_files, snapshot.model, self._paths, self._reading, self._note_share)
             done = partial(self._display, encoding.image_shape, snapshot.step)
             workspace.loader.submit(self, work, done, explaining(self._show_error))
 

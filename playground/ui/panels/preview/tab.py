@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QButtonGroup, QLineEdit, QScrollArea, QStackedWidget, QWidget
 
-from playground.analysis.listing import Listing, cells_field
+from playground.analysis.listing import Field, Listing
 from playground.analysis.survey import Shelf, Survey, shelves, summary, survey
 from playground.data import BUILT_IN, Dataset, Preview, Profile, Progress
 from playground.data.dataset import counted
@@ -136,7 +136,7 @@ class PreviewTab(View):
         table = preview.table if preview else None
         if table and not (before and before.survey.preview and before.survey.preview.table is table):
             places = np.arange(len(table))
-            self.rows.fill(Listing([cells_field(each, places) for each in table.columns], places))
+            self.rows.fill(Listing([Field.of_cells(each, places) for each in table.columns], places))
         self._turn_to(self._page)
 
     def _show_problem(self, found: Survey) -> None:
