@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from playground.analysis.trials import Judge, Outcome, Stopped, side_by_side
+from playground.analysis.trials import Outcome, Scorer, Stopped, side_by_side
 from playground.experiment import Control, Data, Dense, Dropout, Experiment, Output, Training, Value, draw_up
 from playground.experiment.training import MAX_SEED
 
@@ -121,17 +121,17 @@ class FairTest:
     ) -> None:
         self.experiments = [factor.applied_to(experiment, value) for value in values]
         self.seeds = [(experiment.training.seed + offset) % (MAX_SEED + 1) for offset in range(seeds)]
-        judge_of = cache(partial(Judge.of, folds=folds))
-        self.judges = [judge_of(each.data) for each in self.experiments]
+        scorer_of = cache(partial(Scorer.of, folds=folds))
+        self.scorers = [scorer_of(each.data) for each in self.experiments]
 
     def run(self, stopped: Stopped) -> Iterator[list[Summary]]:
         """A summary for each value, whenever a seed has been tried on all of them. So even a stopped test is fair."""
-        pairs = list(zip(self.experiments, self.judges, strict=True))
-        workers = min(judge.workers(draw_up(each, judge.datasets[0].task).parameters) for each, judge in pairs)
+        pairs = list(zip(self.experiments, self.scorers, strict=True))
+        workers = min(scorer.workers(draw_up(each, scorer.datasets[0].task).parameters) for each, scorer in pairs)
         jobs = [
-            partial(judge.trial, each.with_training(seed=seed), workers, stopped)
+            partial(scorer.trial, each.with_training(seed=seed), workers, stopped)
             for seed in self.seeds
-            for each, judge in pairs
+            for each, scorer in pairs
         ]
         outcomes: dict[int, Outcome] = {}
         whole = 0  # trials in the seeds that are done

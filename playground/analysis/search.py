@@ -12,7 +12,7 @@ import optuna
 from optuna.trial import FrozenTrial, TrialState
 
 from playground.analysis.search_space import RANGES, Choice, Space, Trial
-from playground.analysis.trials import Judge, Outcome, Stopped, side_by_side
+from playground.analysis.trials import Outcome, Scorer, Stopped, side_by_side
 from playground.errors import InputError
 from playground.experiment import Experiment, draw_up
 
@@ -22,14 +22,14 @@ _STATES = {"complete": TrialState.COMPLETE, "pruned": TrialState.PRUNED}
 
 
 class Search:
-    """Minimises the cost on the judge's rows.
+    """Minimises the cost on the scorer's rows.
 
     Trials go in waves, and Optuna hears of a wave once it is over. So what it proposes and prunes does not depend on
     which thread was quicker, and a search without storage repeats exactly.
     """
 
-    def __init__(self, experiment: Experiment, space: Space, judge: Judge, storage: str | None = None) -> None:
-        self._experiment, self._space, self._judge = experiment, space.checked(), judge
+    def __init__(self, experiment: Experiment, space: Space, scorer: Scorer, storage: str | None = None) -> None:
+        self._experiment, self._space, self._scorer = experiment, space.checked(), scorer
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         with _explaining_storage(storage):
             self.study = optuna.create_study(
@@ -44,8 +44,8 @@ class Search:
 
     def run(self, count: int, stopped: Stopped) -> Iterator[Trial]:
         """Add this many trials, giving each as it ends."""
-        largest = draw_up(self._space.high.applied_to(self._experiment), self._judge.datasets[0].task)
-        workers = self._judge.workers(largest.parameters)
+        largest = draw_up(self._space.high.applied_to(self._experiment), self._scorer.datasets[0].task)
+        workers = self._scorer.workers(largest.parameters)
         with _explaining_storage(self._storage):
             while count > 0 and not stopped():
                 wave = [self.study.ask() for _ in range(min(count, max(workers, WAVE) if workers > 1 else 1))]
@@ -83,7 +83,7 @@ class Search:
             asked.report(cost, check)
             return asked.should_prune()
 
-        outcome = self._judge.trial(choice.applied_to(self._experiment), workers, stopped, hopeless)
+        outcome = self._scorer.trial(choice.applied_to(self._experiment), workers, stopped, hopeless)
         if outcome.state != "stopped":
             asked.set_user_attr("outcome", {"settings": dict(choice), **asdict(outcome)})
         return Trial(asked.number + 1, choice, outcome)
@@ -94,7 +94,7 @@ class Search:
         question = [recipe.model_dump_json(include={"layers", "output", "training"}, exclude_defaults=True)]
         question += [self._space.high.model_dump_json(), *self._space.activations]
         digest = hashlib.sha256(" ".join(question).encode())
-        for dataset in self._judge.datasets:
+        for dataset in self._scorer.datasets:
             rows = dataset.validation or dataset.train
             digest.update(rows.inputs.tobytes() + rows.targets.tobytes() + str(len(dataset.train)).encode())
         return f"playground-{digest.hexdigest()[:12]}"

@@ -37,13 +37,13 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Judge:
+class Scorer:
     """The rows that trials are scored on."""
 
     datasets: Sequence[Dataset]  # one, or one for each fold
 
     @classmethod
-    def of(cls, data: Data, folds: int = 0) -> "Judge":
+    def of(cls, data: Data, folds: int = 0) -> "Scorer":
         """A table without validation rows is cut into folds. Only a tiny teaching set is scored on training rows."""
         dataset = load_dataset(data)
         if not folds and not dataset.validation and len(dataset.train) >= FEWEST_TO_SPLIT:

@@ -11,7 +11,7 @@ from typing import Any
 from playground import api
 from playground.analysis.search import Search
 from playground.analysis.search_space import ACTIVATIONS, RANGES, Space, Trial, best_of
-from playground.analysis.trials import Judge
+from playground.analysis.trials import Scorer
 from playground.cli import INTERRUPTED
 from playground.cli.common import check_destination, interruption, print_notes
 from playground.errors import InputError
@@ -49,41 +49,41 @@ def run(arguments: Namespace) -> int:
     space = Space.suiting(base.experiment, base.dataset)
     space = space.with_ranges({name: ends for name in RANGES if (ends := getattr(arguments, name))})
     space = replace(space, activations=tuple(dict.fromkeys(arguments.activation or space.activations)))
-    judge = Judge.of(base.experiment.data, arguments.folds)
-    search = Search(base.experiment, space, judge, arguments.storage)
+    scorer = Scorer.of(base.experiment.data, arguments.folds)
+    search = Search(base.experiment, space, scorer, arguments.storage)
     stored = f" {search.study.study_name} holds {len(search.trials()):,} trials so far." if arguments.storage else ""
     with interruption() as interrupted:
-        print(f"Searching {base.dataset.title}, scored on {judge.rows}.{stored}", file=sys.stderr, flush=True)
+        print(f"Searching {base.dataset.title}, scored on {scorer.rows}.{stored}", file=sys.stderr, flush=True)
         for trial in search.run(arguments.trials, interrupted.is_set):
-            print(_in_words(trial, judge), file=sys.stderr, flush=True)
+            print(_in_words(trial, scorer), file=sys.stderr, flush=True)
         trials = search.trials()
         best = best_of(trials)
-        _report(trials, best, judge, arguments.json)
+        _report(trials, best, scorer, arguments.json)
         if best and arguments.out:
             write_preset(best.choice.applied_to(base.experiment), arguments.out)
     return INTERRUPTED if interrupted.is_set() else 0 if best else NOTHING_FOUND
 
 
-def _report(trials: list[Trial], best: Trial | None, judge: Judge, as_json: bool) -> None:
+def _report(trials: list[Trial], best: Trial | None, scorer: Scorer, as_json: bool) -> None:
     if as_json:
-        listed = [_as_json(trial, judge) for trial in trials]
-        print(json.dumps({"scored_on": judge.rows, "trials": listed, "best": best and _as_json(best, judge)}))
+        listed = [_as_json(trial, scorer) for trial in trials]
+        print(json.dumps({"scored_on": scorer.rows, "trials": listed, "best": best and _as_json(best, scorer)}))
         return
     states = Counter(trial.outcome.state for trial in trials)
     print(f"{len(trials):,} trials", *(f"{count:,} {state}" for state, count in states.items()), sep=", ")
-    print(f"The best, on {judge.rows}:\n{_in_words(best, judge)}" if best else "No trial finished, so none is best.")
+    print(f"The best, on {scorer.rows}:\n{_in_words(best, scorer)}" if best else "No trial finished, so none is best.")
 
 
-def _as_json(trial: Trial, judge: Judge) -> dict[str, Any]:
+def _as_json(trial: Trial, scorer: Scorer) -> dict[str, Any]:
     fields = {"number": trial.number, "settings": dict(trial.choice), **asdict(trial.outcome)}
-    fields["accuracy" if judge.classifies else "rmse"] = fields.pop("score")
+    fields["accuracy" if scorer.classifies else "rmse"] = fields.pop("score")
     return fields
 
 
-def _in_words(trial: Trial, judge: Judge) -> str:
+def _in_words(trial: Trial, scorer: Scorer) -> str:
     outcome, settings = trial.outcome, " ".join(f"{name}={value}" for name, value in trial.choice)
     result = outcome.reason
     if outcome.score is not None:
-        quality = f"accuracy {outcome.score:<7.2%}" if judge.classifies else f"RMSE {outcome.score:<9.4g}"
+        quality = f"accuracy {outcome.score:<7.2%}" if scorer.classifies else f"RMSE {outcome.score:<9.4g}"
         result = f"cost {outcome.cost:<10.4g}{quality}"
     return f"{trial.number:>4} {outcome.state:9}{result}  {settings}"

@@ -9,7 +9,7 @@ import pytest
 
 import playground
 from playground.analysis.fair_test import FACTORS, FairTest, factors_of
-from playground.analysis.trials import Judge
+from playground.analysis.trials import Scorer
 from playground.data import load_dataset, load_folds
 from playground.experiment import Data
 from playground.files.presets import read_preset
@@ -69,8 +69,8 @@ def test_each_fold_validates_once_with_its_own_encoding():
 
 
 def test_data_without_validation_rows():
-    assert Judge.of(Data(source="iris", validation=0)).rows == "5 folds"
-    assert Judge.of(Data(source="xor")).rows == "training rows"
+    assert Scorer.of(Data(source="iris", validation=0)).rows == "5 folds"
+    assert Scorer.of(Data(source="xor")).rows == "training rows"
 
 
 def test_a_diverged_trial_is_a_failed_trial(command, tmp_path):

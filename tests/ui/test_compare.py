@@ -15,10 +15,10 @@ from playground.files.kept_runs import KeptRun, RunStore
 from playground.files.ladder import LADDER
 from playground.files.presets import read_preset
 from playground.ui.documents import Document
-from playground.ui.panels.compare.fair import FairPart
+from playground.ui.panels.compare.fair import FairPage
 from playground.ui.panels.compare.queue import Ladder, Queue
-from playground.ui.panels.compare.runs import RunsPart
-from playground.ui.panels.compare.search import SearchPart
+from playground.ui.panels.compare.runs import RunsPage
+from playground.ui.panels.compare.search import SearchPage
 from playground.ui.panels.compare.tab import CompareTab
 from tests.compare.models import run_script
 from tests.compare.test_exports import events
@@ -45,7 +45,7 @@ def click_row(table, row, x=90):
 
 def carry_out(user, part, verb):
     user.click(verb)
-    user.wait(lambda: not part.errand.busy)
+    user.wait(lambda: not part.job.busy)
 
 
 def kept(user, count):
@@ -66,7 +66,7 @@ def test_runs_are_kept_unseen_and_compared_after_a_restart(open_window):
     first.window.close_without_asking()
 
     user = open_window("xor")
-    runs = compare(user, "Runs", RunsPart)
+    runs = compare(user, "Runs", RunsPage)
     user.wait(lambda: runs.runs)
     shown = columns(runs.table)
     assert list(shown) == ["Run", "Training", "Validation", "Test", "Parameters", "Time", "Learning rate", "When"]
@@ -99,7 +99,7 @@ def test_rename_delete_and_undo(open_window):
     user = open_window("iris")
     user.train()
     kept(user, 1)
-    runs = compare(user, "Runs", RunsPart)
+    runs = compare(user, "Runs", RunsPage)
     user.wait(lambda: runs.runs)
     click_row(runs.table, 0)
     user.click("Rename")
@@ -149,11 +149,11 @@ def test_the_ladder_trains_the_rungs_that_lack_a_result(open_window):
 
 def test_a_fair_test_counts_the_seeds_that_solve_xor(open_window):
     user = open_window("xor")
-    fair = compare(user, "Fair test", FairPart)
+    fair = compare(user, "Fair test", FairPage)
     setting = user.find("Setting to vary")
     setting.activated.emit(setting.findText("Units"))
     user.type("Value 3", "0")
-    assert "Units must be" in fair.errand.status.text()
+    assert "Units must be" in fair.job.status.text()
     carry_out(user, fair, "Run the test")
     shown = columns(fair.table)
     assert shown["Units"] == ["1", "2", "8"]
@@ -165,10 +165,10 @@ def test_a_fair_test_counts_the_seeds_that_solve_xor(open_window):
 
 def test_a_search_keeps_to_its_ranges_and_its_best_goes_to_the_editor(open_window):
     user = open_window("iris")
-    search = compare(user, "Search", SearchPart)
+    search = compare(user, "Search", SearchPage)
     user.type("Depth from", "4")
     user.click("Start searching")
-    assert "smaller first" in search.errand.status.text() and not search.errand.busy
+    assert "smaller first" in search.job.status.text() and not search.job.busy
     for name, text in {"Depth to": "4", "Trials": "12", "Folds": "3"}.items():
         user.type(name, text, search)
     carry_out(user, search, "Start searching")
@@ -183,12 +183,12 @@ def test_a_search_keeps_to_its_ranges_and_its_best_goes_to_the_editor(open_windo
 
 def test_a_search_can_be_stopped_or_closed_on(open_window):
     user = open_window("iris")
-    search = compare(user, "Search", SearchPart)
+    search = compare(user, "Search", SearchPage)
     user.type("Trials", "10000", search.effort_form)
     user.click("Start searching")
     user.wait(lambda: search.result)
     carry_out(user, search, "Start searching")
-    assert 0 < len(search.result.trials) < 10000 and search.errand.status.text().startswith("Stopped")
+    assert 0 < len(search.result.trials) < 10000 and search.job.status.text().startswith("Stopped")
     assert user.find("Use the best").isEnabled()
     stopped = search.result
     user.click("Start searching")

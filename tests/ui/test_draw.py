@@ -25,7 +25,7 @@ def user(open_window):
     user.settle()
     user.window.tabs.setCurrentIndex(1)
     user.tab = user.view(DrawTab)
-    user.wait(lambda: user.tab.desk.readings)
+    user.wait(lambda: user.tab.state.readings)
     return user
 
 
@@ -89,12 +89,12 @@ def test_a_scribble_is_called_unsure(user):
 
 def test_the_lens_changes_what_the_network_is_given(user):
     assert user.draw(SMALL_SEVEN) == "7"
-    desk, plain = user.tab.desk, user.tab.desk.first[1].sight.seen
+    state, plain = user.tab.state, user.tab.state.first[1].sight.seen
     user.find("Right").setValue(3)
-    user.wait(lambda: np.array_equal(desk.first[1].sight.seen, np.roll(plain, 3, axis=1)))
+    user.wait(lambda: np.array_equal(state.first[1].sight.seen, np.roll(plain, 3, axis=1)))
     user.click("Reset")
     user.click("Normalise")
-    user.wait(lambda: not desk.first[1].sight.seen[14:].any())
+    user.wait(lambda: not state.first[1].sight.seen[14:].any())
     assert shares(user)[7] < 0.6
     stages = user.find("Stages")
     user.wait(lambda: stages.saliency.any() and not stages.saliency[14:].any())
@@ -124,9 +124,9 @@ def test_two_models_side_by_side(user, tmp_path):
         user.find("Second reader").textActivated.emit("Open a model…")
         user.name_file(tmp_path / name)
     user.wait(lambda: user.find("Second reader").currentText() == "linear.safetensors")
-    user.wait(lambda: user.tab.desk.readings[1][0].blueprint.parameters == 7850)
+    user.wait(lambda: user.tab.state.readings[1][0].blueprint.parameters == 7850)
     assert [share for _, share in user.tab.answers[1].bars.bars] == pytest.approx(linear.read_drawing(THREE), abs=2e-3)
-    assert "xor.safetensors" not in user.tab.desk.readers
+    assert "xor.safetensors" not in user.tab.state.readers
 
 
 def test_kept_drawings_outlast_the_window_and_can_be_taught(user, open_window, tmp_path):

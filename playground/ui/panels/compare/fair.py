@@ -13,26 +13,18 @@ from PySide6.QtWidgets import QWidget
 
 from playground.analysis.fair_test import Factor, FairTest, Summary, factors_of
 from playground.analysis.listing import Field
-from playground.analysis.trials import Judge, Stopped
+from playground.analysis.shown_rows import padded_range
+from playground.analysis.trials import Scorer, Stopped
 from playground.data import Dataset
 from playground.errors import InputError
 from playground.experiment import Experiment
 from playground.ui import numbers, theme
 from playground.ui.forms import NumberBox
 from playground.ui.number_text import number
-from playground.ui.panels.compare.bench import BenchPart, ResultPlot
-from playground.ui.panels.compare.errand import Progress, Work
-from playground.ui.panels.compare.pieces import (
-    Chips,
-    Table,
-    Titled,
-    figures,
-    padded,
-    score_text,
-    seconds_text,
-    setting_text,
-    words,
-)
+from playground.ui.panels.compare.job import Progress, Work
+from playground.ui.panels.compare.table import Table, TableCard, number_field, text_field
+from playground.ui.panels.compare.trials_page import Chips, ResultPlot, TrialsPage
+from playground.ui.panels.compare.wording import score_text, seconds_text, setting_text
 from playground.ui.plots import pen
 from playground.ui.saving import Sheet
 from playground.ui.widgets import Choice, button, column, describe, label, row, tab_through, tool
@@ -51,12 +43,12 @@ class Result:
     experiment: Experiment
     factor: Factor
     values: Sequence[Any]
-    judge: Judge
+    scorer: Scorer
     summaries: Sequence[Summary]
 
     @property
     def measure(self) -> str:
-        return "accuracy" if self.judge.classifies else "RMSE"
+        return "accuracy" if self.scorer.classifies else "RMSE"
 
 
 class Numbers(QWidget):
@@ -109,7 +101,7 @@ class Spread(ResultPlot[Result]):
         self._medians.setZValue(1)
 
     def draw(self, result: Result) -> None:
-        colours, unit = theme.colours(), 100 if result.judge.classifies else 1
+        colours, unit = theme.colours(), 100 if result.scorer.classifies else 1
         scored = {-place: summary for place, summary in enumerate(result.summaries) if summary.scores}
         _, lower, middle, upper, _ = unit * np.reshape([each.quartiles for each in scored.values()], (-1, 5)).T
         height, wash = min(0.62, 0.16 * len(result.values)), QColor(colours.accent)
@@ -126,11 +118,11 @@ class Spread(ResultPlot[Result]):
         self.dots.setData(x=x, y=y, size=7, brush=colours.accent, pen=pen(colours.card, 0.7))
         self.legend.display([("A seed", colours.accent, "o"), ("Median", colours.ink, "line")])
         self.plot.up.setTicks([[(-place, value_text(value)) for place, value in enumerate(result.values)]])
-        self.plot.across.suffix = "%" * result.judge.classifies
+        self.plot.across.suffix = "%" * result.scorer.classifies
         self.plot.name_axes(
-            f"{result.measure[0].upper()}{result.measure[1:]} on {result.judge.rows}", result.factor.label
+            f"{result.measure[0].upper()}{result.measure[1:]} on {result.scorer.rows}", result.factor.label
         )
-        self.plot.set_limits(padded(x), (0.5 - len(result.values), 0.5))
+        self.plot.set_limits(padded_range(x if len(x) else np.array([0, unit])), (0.5 - len(result.values), 0.5))
 
     def numbers(self) -> Sheet:
         result = self.result
@@ -146,11 +138,11 @@ class Spread(ResultPlot[Result]):
         place = round(-up)
         if not 0 <= place < len(result.values) or not (five := result.summaries[place].quartiles):
             return ""
-        low, middle, high = (score_text(score, result.judge.classifies) for score in five[::2])
+        low, middle, high = (score_text(score, result.scorer.classifies) for score in five[::2])
         return f"{value_text(result.values[place])}: median {middle}\nfrom {low} to {high}"
 
 
-class FairPart(BenchPart):
+class FairPage(TrialsPage):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Run the test", "Train each value on every seed, with all else the same.", "seeds")
         self.result: Result | None = None
@@ -165,11 +157,11 @@ class FairPart(BenchPart):
         self.table.selectionModel().selectionChanged.connect(self._offer)
         self._use = button("Use this value", "Put this value in the editor.", self._use_value, "import", "link")
         self._use.setEnabled(False)
-        self.card = Titled("Results", self.table, self._use)
+        self.card = TableCard("Results", self.table, self._use)
         self.card.hint("Choose a setting and some values, and run the test.")
         setting = column(label("Setting", "caption"), self._setting, gap=3)
         self.lay_out("What to vary", column(setting, self._holder, gap=9), self.spread, self.card)
-        self.errand.advanced.connect(self._display)
+        self.job.advanced.connect(self._display)
 
     def follow(self, experiment: Experiment, dataset: Dataset) -> None:
         factors = factors_of(experiment, dataset.encoding.is_image)
@@ -191,7 +183,7 @@ class FairPart(BenchPart):
             test = FairTest(experiment, factor, values, effort.seeds, effort.fold_count)
             yield Progress(0, "Training each value on the first seed…")
             for done, summaries in enumerate(test.run(stopped), 1):
-                result = Result(experiment, factor, values, test.judges[0], summaries)
+                result = Result(experiment, factor, values, test.scorers[0], summaries)
                 yield Progress(done / effort.seeds, f"{done} of {effort.seeds} seeds.", result)
 
         return work
@@ -205,7 +197,7 @@ class FairPart(BenchPart):
         else:
             self._values = Numbers(factor, usual, partial(self._checked, factor))
         self._holder.addWidget(self._values)
-        tab_through(self._setting, self._values, self.effort_form, self.errand)
+        tab_through(self._setting, self._values, self.effort_form, self.job)
 
     def _checked(self, factor: Factor, entry: Any) -> Any:
         try:
@@ -214,9 +206,9 @@ class FairPart(BenchPart):
                 factor.control.name,
             )
         except InputError as error:
-            self.errand.say(str(error).replace(factor.control.name, factor.label, 1), fault=True)
+            self.job.say(str(error).replace(factor.control.name, factor.label, 1), fault=True)
             return None
-        self.errand.say("")
+        self.job.say("")
         return value
 
     def _offer(self) -> None:
@@ -231,33 +223,33 @@ class FairPart(BenchPart):
         self.spread.display(result)
         self.table.fill(_fields(result), range(len(result.values)))
         reasons = [each.reason for summary in result.summaries for each in summary.outcomes if each.reason]
-        note = f"{result.judge.datasets[0].title}, scored on {result.judge.rows}"
+        note = f"{result.scorer.datasets[0].title}, scored on {result.scorer.rows}"
         self.card.note.setText(note + (f" · Failed seeds are left out: {reasons[0]}" if reasons else ""))
         self.card.hint("")
 
 
 def _fields(result: Result) -> list[Field]:
     summaries, seeds = result.summaries, len(result.summaries[0].outcomes)
-    text = partial(score_text, classifies=result.judge.classifies)
+    text = partial(score_text, classifies=result.scorer.classifies)
 
     def span(name: str, low: int, high: int, help: str) -> Field:
         ends = [each.quartiles[low : high + 1 : high - low] for each in summaries]
-        return words(name, [" to ".join(dict.fromkeys(map(text, pair))) or "–" for pair in ends], help)
+        return text_field(name, [" to ".join(dict.fromkeys(map(text, pair))) or "–" for pair in ends], help)
 
-    solved = figures(
+    solved = number_field(
         "Outcome",
         [each.solved for each in summaries],
         lambda count: f"solved {count} of {seeds}",
         "How many seeds got every row right.",
     )
-    failed = figures("Failed", [each.failed or None for each in summaries], lambda count: f"{count} of {seeds}")
+    failed = number_field("Failed", [each.failed or None for each in summaries], lambda count: f"{count} of {seeds}")
     return [
-        words(result.factor.label, [*map(value_text, result.values)]),
-        *[solved] * (result.judge.classifies and result.judge.on_training_rows),
-        figures(f"Median {result.measure}", [each.median("score") for each in summaries], text),
+        text_field(result.factor.label, [*map(value_text, result.values)]),
+        *[solved] * (result.scorer.classifies and result.scorer.on_training_rows),
+        number_field(f"Median {result.measure}", [each.median("score") for each in summaries], text),
         span("Middle half", 1, 3, "Half of the seeds fall in this range."),
         span("All seeds", 0, 4, "From the lowest to the highest."),
-        figures("Median cost", [each.median("cost") for each in summaries], number),
-        figures("Time", [each.median("seconds") for each in summaries], seconds_text, "For one seed: the median."),
+        number_field("Median cost", [each.median("cost") for each in summaries], number),
+        number_field("Time", [each.median("seconds") for each in summaries], seconds_text, "For one seed: the median."),
         *[replace(failed, is_wrong=lambda row: summaries[row].failed > 0)] * any(each.failed for each in summaries),
     ]

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from playground.analysis.shown_rows import padded_range
 from playground.data.column import Floats
 from playground.files.kept_runs import KeptRun
 from playground.ui import theme
 from playground.ui.card import Card
 from playground.ui.number_text import number
-from playground.ui.panels.compare.pieces import padded
 from playground.ui.plots import Legend, Plot, pen
 from playground.ui.widgets import Segments, column, toggle
 
@@ -74,16 +74,17 @@ class Overlay(Card):
         across = "Epoch" if self._across.chosen == "Epochs" else "Seconds of training"
         self.plot.name_axes(across, f"{'Validation' if validating else 'Training'} {up}")
         self.plot.up.logarithmic, self.plot.up.suffix, self.plot.up.picture = logarithmic, "%" * shares, None
-        self.plot.set_limits(padded([0, *(x[-1] for _, x, _ in self._series)], 0.012), self._heights(logarithmic))
+        last = max((x[-1] for _, x, _ in self._series), default=1)
+        self.plot.set_limits(padded_range(np.array([0, last]), 0.012), self._heights(logarithmic))
 
     def _heights(self, logarithmic: bool) -> tuple[float, float]:
         """One run that blows up must not flatten the rest, so a linear axis stops a little above where they began."""
         curves = [y for _, _, y in self._series]
-        ends = [end for y in curves for end in (y.min(), y.max())]
+        ends = [end for y in curves for end in (y.min(), y.max())] or [1]
         if logarithmic:
-            return padded(np.log10(ends))
-        ceiling = np.inf if self.plot.up.suffix else 3 * max((y[0] for y in curves), default=0)
-        return padded([0, *np.minimum(ends, ceiling)], 0.04)
+            return padded_range(np.log10(ends))
+        ceiling = np.inf if self.plot.up.suffix else 3 * max((y[0] for y in curves), default=1)
+        return padded_range(np.append(0, np.minimum(ends, ceiling)), 0.04)
 
     def _explain(self, across: float, _: float) -> str:
         points = [(name, y[np.abs(x - across).argmin()]) for name, x, y in self._series if across <= 1.02 * x[-1]]

@@ -19,8 +19,9 @@ from playground.ui import theme
 from playground.ui.filing import filing_of
 from playground.ui.keeper import PARTS, Keeper
 from playground.ui.number_text import percent
-from playground.ui.panels.compare.errand import Errand, Progress, Work
-from playground.ui.panels.compare.pieces import Table, Titled, figures, score_text, seconds_text, setting_field, words
+from playground.ui.panels.compare.job import JobControl, Progress, Work
+from playground.ui.panels.compare.table import Table, TableCard, number_field, setting_field, text_field
+from playground.ui.panels.compare.wording import score_text, seconds_text
 from playground.ui.trainer import parts_of
 from playground.ui.widgets import action, button, column
 from playground.ui.workspace import Workspace
@@ -57,15 +58,15 @@ class Queue(QFrame):
         self.waiting: list[Experiment] = []
         self.ended: list[KeptRun] = []
         self.table = Table("Queued experiments")
-        self.errand = Errand(workspace, "Run the queue", "Train each of these in turn, at full speed.", self._plan)
-        self.errand.advanced.connect(self._advance)
-        self.errand.busy_changed.connect(self._display)
+        self.job = JobControl(workspace, "Run the queue", "Train each of these in turn, at full speed.", self._plan)
+        self.job.advanced.connect(self._advance)
+        self.job.busy_changed.connect(self._display)
         self.table.selectionModel().selectionChanged.connect(self._offer)
         self._menu = QMenu(self)
         self._menu.aboutToShow.connect(self._list_presets)
         self._add = button("Add", "Line up the editor's experiment, or a preset.", self._menu, "plus", "link")
         self._remove = button("Remove", "Take this out of the queue.", self._take_out, "close", "link")
-        self.card = Titled("Queue", column((self.table, 1), self.errand), self._add, self._remove)
+        self.card = TableCard("Queue", column((self.table, 1), self.job), self._add, self._remove)
         self.setLayout(column(self.card))
         self._display()
 
@@ -88,7 +89,7 @@ class Queue(QFrame):
         except InputError as error:
             self.card.note.setText(str(error))
         else:
-            self.errand.say("")
+            self.job.say("")
             self.card.note.setText("")
             self._display()
 
@@ -111,17 +112,17 @@ class Queue(QFrame):
     def _display(self) -> None:
         experiments = [run.experiment for run in self.ended] + self.waiting
         results = [_result(run) for run in self.ended] + ["Waiting"] * len(self.waiting)
-        if self.errand.busy and self.waiting:
+        if self.job.busy and self.waiting:
             results[len(self.ended)] = "Training…"
         settings = [setting_field(experiments, label) for label in differences(experiments)[:MOST_DIFFERENCES]]
-        fields = [words("Experiment", [*map(_title, experiments)]), *settings, words("Result", results)]
+        fields = [text_field("Experiment", [*map(_title, experiments)]), *settings, text_field("Result", results)]
         self.table.fill(fields, range(len(experiments)))
         self.card.hint("" if experiments else "Add presets, or variations on the experiment in the editor.")
         self._offer()
 
     def _offer(self) -> None:
-        self._add.setEnabled(not self.errand.busy)
-        self._remove.setEnabled(not self.errand.busy and self.table.picked is not None)
+        self._add.setEnabled(not self.job.busy)
+        self._remove.setEnabled(not self.job.busy and self.table.picked is not None)
 
 
 def _result(run: KeptRun) -> str:
@@ -140,9 +141,9 @@ class Ladder(QFrame):
         self._keeper = workspace.keeper
         self._presets = [read_preset(rung.preset) for rung in LADDER]
         self.table = Table("Ladder results")
-        self.errand = Errand(workspace, "Run the ladder", "Train every rung that has no result yet.", self._plan)
-        self.errand.say("From one layer to convolutions. It takes a few minutes.")
-        self.card = Titled("The MNIST ladder", column((self.table, 1), self.errand))
+        self.job = JobControl(workspace, "Run the ladder", "Train every rung that has no result yet.", self._plan)
+        self.job.say("From one layer to convolutions. It takes a few minutes.")
+        self.card = TableCard("The MNIST ladder", column((self.table, 1), self.job))
         self.card.note.setText("Accuracy on the 10,000 test images")
         self.setLayout(column(self.card))
         self._keeper.changed.connect(self._display)
@@ -186,23 +187,23 @@ class Ladder(QFrame):
         ]
         seconds = [median(run.train_seconds for run in runs) if runs else None for runs in results]
         fields = [
-            words("Lesson", [preset.title for preset in self._presets]),
-            words("Preset", [rung.preset for rung in LADDER]),
-            figures(
+            text_field("Lesson", [preset.title for preset in self._presets]),
+            text_field("Preset", [rung.preset for rung in LADDER]),
+            number_field(
                 "Published",
                 published,
                 percent,
                 "The test accuracy that the course reports. Whole numbers are approximate.",
             ),
-            figures("Here", here, percent, "The median over the seeds that have been run."),
-            figures("Points", gaps, "{:+.2f}".format, "How far above the published figure."),
-            figures("Seeds", [len(runs) or None for runs in results], str),
-            figures("Time", seconds, seconds_text, "Spent in the training loop."),
+            number_field("Here", here, percent, "The median over the seeds that have been run."),
+            number_field("Points", gaps, "{:+.2f}".format, "How far above the published figure."),
+            number_field("Seeds", [len(runs) or None for runs in results], str),
+            number_field("Time", seconds, seconds_text, "Spent in the training loop."),
         ]
         self.table.fill(fields, range(len(LADDER)))
 
 
-class QueuePart(QFrame):
+class QueuePage(QFrame):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.queue, self.ladder = Queue(workspace), Ladder(workspace)

@@ -17,17 +17,8 @@ from playground.files.kept_runs import BUDGET, KeptRun, PartName
 from playground.ui import theme
 from playground.ui.keeper import PARTS
 from playground.ui.panels.compare.overlay import Entry, Overlay
-from playground.ui.panels.compare.pieces import (
-    Table,
-    Titled,
-    field,
-    figures,
-    score_text,
-    seconds_text,
-    setting_field,
-    setting_of,
-    words,
-)
+from playground.ui.panels.compare.table import Table, TableCard, number_field, setting_field, text_field, worded_field
+from playground.ui.panels.compare.wording import score_text, seconds_text, setting_of
 from playground.ui.widgets import action, button, column, tooltip
 from playground.ui.workspace import Workspace
 
@@ -36,7 +27,7 @@ TICKED_AT_FIRST = 4
 TICK_WIDTH = 30
 
 
-class RunsPart(QFrame):
+class RunsPage(QFrame):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self._keeper = workspace, workspace.keeper
@@ -63,7 +54,7 @@ class RunsPart(QFrame):
             button("Rename", "Give this run a name (F2).", self._begin_renaming, "pencil-outline", "link"),
             button("Delete", "Forget this run (Del).", self._delete, "trash-can-outline", "link"),
         ]
-        self.card = Titled("Runs", self.table, self._undo, *self._actions)
+        self.card = TableCard("Runs", self.table, self._undo, *self._actions)
         budget = f"Runs are kept up to {BUDGET // 10**6} MB. Then the oldest go first, and those with names last."
         self.card.note.setToolTip(tooltip(budget))
         self.setLayout(column((self.overlay, 6), (self.card, 5), gap=theme.GAP))
@@ -201,21 +192,23 @@ def _fields(runs: Sequence[KeptRun], labels: Sequence[str]) -> list[Field]:
         def text(row: int) -> str:
             return "–" if (value := values[row]) is None else score_text(value, runs[row].measure == "accuracy")
 
-        return field(name, values, text, "Accuracy, or RMSE in the target's units.")
+        return worded_field(name, values, text, "Accuracy, or RMSE in the target's units.")
 
     states = [_state(run) for run in runs]
     return [
-        words("Run", [run.title for run in runs]),
+        text_field("Run", [run.title for run in runs]),
         *(scores(name, part) for name, part in PARTS.items() if any(part in run.scores for run in runs)),
-        figures("Parameters", [run.parameters for run in runs], "{:,}".format),
-        figures("Time", [run.train_seconds for run in runs], seconds_text, "Spent in the training loop."),
+        number_field("Parameters", [run.parameters for run in runs], "{:,}".format),
+        number_field("Time", [run.train_seconds for run in runs], seconds_text, "Spent in the training loop."),
         *(
-            [replace(words("State", states), is_wrong=lambda row: runs[row].status == "diverged")]
+            [replace(text_field("State", states), is_wrong=lambda row: runs[row].status == "diverged")]
             if any(states)
             else []
         ),
         *(setting_field([run.experiment for run in runs], label) for label in labels),
-        replace(words("When", [_when(run.began) for run in runs]), keys=lambda: np.array([run.began for run in runs])),
+        replace(
+            text_field("When", [_when(run.began) for run in runs]), keys=lambda: np.array([run.began for run in runs])
+        ),
     ]
 
 

@@ -10,16 +10,18 @@ import pyqtgraph as pg
 
 from playground.analysis.listing import Field
 from playground.analysis.search_space import ACTIVATIONS, RANGES, Space, Trial, best_of
-from playground.analysis.trials import Judge, Stopped
+from playground.analysis.shown_rows import padded_range
+from playground.analysis.trials import Scorer, Stopped
 from playground.data import Dataset
 from playground.errors import InputError
 from playground.experiment import Experiment
 from playground.ui import theme
 from playground.ui.forms import NumberBox, spelling
 from playground.ui.number_text import number
-from playground.ui.panels.compare.bench import BenchPart, ResultPlot
-from playground.ui.panels.compare.errand import Progress, Work
-from playground.ui.panels.compare.pieces import Chips, Table, Titled, figures, padded, score_text, setting_text, words
+from playground.ui.panels.compare.job import Progress, Work
+from playground.ui.panels.compare.table import Table, TableCard, number_field, text_field
+from playground.ui.panels.compare.trials_page import Chips, ResultPlot, TrialsPage
+from playground.ui.panels.compare.wording import score_text, setting_text
 from playground.ui.plots import pen
 from playground.ui.widgets import button, column, describe, grid, label, row, tab_through
 from playground.ui.workspace import Workspace
@@ -28,7 +30,7 @@ from playground.ui.workspace import Workspace
 @dataclass(frozen=True)
 class Result:
     experiment: Experiment
-    judge: Judge
+    scorer: Scorer
     planned: int
     trials: Sequence[Trial]
 
@@ -54,8 +56,8 @@ class Convergence(ResultPlot[Result]):
         self.best.setData(steps, np.minimum.accumulate(y).repeat(2), pen=pen(colours.ink, 2), antialias=True)
         keys = [("Best", colours.ink, "line"), ("Complete", colours.accent, "o"), ("Pruned", colours.faint, "o")]
         self.legend.display(keys)
-        self.plot.name_axes("Trial", f"Cost on {result.judge.rows}")
-        self.plot.set_limits(padded([0, result.planned], 0.02), padded(heights))
+        self.plot.name_axes("Trial", f"Cost on {result.scorer.rows}")
+        self.plot.set_limits(padded_range(np.array([0, result.planned]), 0.02), padded_range(np.array(heights or [0])))
 
     def explain(self, result: Result, across: float, up: float) -> str:
         if not (trial := next((each for each in result.trials if each.number == round(across)), None)):
@@ -64,7 +66,7 @@ class Convergence(ResultPlot[Result]):
         return f"Trial {trial.number}: {outcome.reason if outcome.cost is None else number(outcome.cost)}"
 
 
-class SearchPart(BenchPart):
+class SearchPage(TrialsPage):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(
             workspace, "Start searching", "Try settings from these ranges, pruning the hopeless.", "trials"
@@ -86,12 +88,12 @@ class SearchPart(BenchPart):
         self.table.selectionModel().selectionChanged.connect(self._offer)
         self._use_picked = button("Use this one", "Put the chosen trial in the editor.", self._take_picked, kind="link")
         self._use_best = button("Use the best", "Put the best trial in the editor.", self._take_best, "import", "link")
-        self.card = Titled("Trials", self.table, self._use_picked, self._use_best)
+        self.card = TableCard("Trials", self.table, self._use_picked, self._use_best)
         self.card.hint("Trials replace the dense layers, and keep the editor's data, optimiser and epochs.")
         self.lay_out("Where to look", column(ranges, self._activations, gap=9), self.convergence, self.card)
         boxes_in_order = [box for pair in self._boxes.values() for box in pair]
-        tab_through(*boxes_in_order, self._activations, self.effort_form, self.errand, self.convergence, self.card)
-        self.errand.advanced.connect(self._display)
+        tab_through(*boxes_in_order, self._activations, self.effort_form, self.job, self.convergence, self.card)
+        self.job.advanced.connect(self._display)
         self._offer()
 
     def follow(self, experiment: Experiment, dataset: Dataset) -> None:
@@ -107,12 +109,12 @@ class SearchPart(BenchPart):
         def work(stopped: Stopped) -> Iterator[Progress]:
             from playground.analysis.search import Search  # imports Optuna
 
-            judge = Judge.of(experiment.data, effort.fold_count)
+            scorer = Scorer.of(experiment.data, effort.fold_count)
             trials: tuple[Trial, ...] = ()
             yield Progress(0, "Training the first trial…")
-            for trial in Search(experiment, space, judge).run(effort.trials, stopped):
+            for trial in Search(experiment, space, scorer).run(effort.trials, stopped):
                 trials += (trial,)
-                result = Result(experiment, judge, effort.trials, trials)
+                result = Result(experiment, scorer, effort.trials, trials)
                 yield Progress(len(trials) / effort.trials, f"{len(trials):,} of {effort.trials:,} trials.", result)
 
         return work
@@ -127,9 +129,9 @@ class SearchPart(BenchPart):
         low, high = self._space().range(name)
         try:
             self._edits[name] = self._usual.with_ranges({name: (low, entry) if end else (entry, high)}).range(name)
-            self.errand.say("")
+            self.job.say("")
         except InputError as error:
-            self.errand.say(str(error).replace(name, RANGES[name].setting.label, 1), fault=True)
+            self.job.say(str(error).replace(name, RANGES[name].setting.label, 1), fault=True)
         self._show_ranges()
 
     def _show_ranges(self) -> None:
@@ -163,7 +165,7 @@ class SearchPart(BenchPart):
             range(len(outcomes)), key=lambda at: (outcomes[at].state != "complete", _cost(result.trials[at]))
         )
         self.table.fill(_fields(result), ranked)
-        self.card.note.setText(f"{result.judge.datasets[0].title}, scored on {result.judge.rows} · the best first")
+        self.card.note.setText(f"{result.scorer.datasets[0].title}, scored on {result.scorer.rows} · the best first")
         self.card.hint("")
         self._offer()
 
@@ -173,23 +175,23 @@ def _cost(trial: Trial) -> tuple[float, int]:
 
 
 def _fields(result: Result) -> list[Field]:
-    trials, classifies = result.trials, result.judge.classifies
+    trials, classifies = result.trials, result.scorer.classifies
     outcomes = [trial.outcome for trial in trials]
     settings = [
-        figures(control.setting.label, [getattr(trial.choice, name) for trial in trials], setting_text)
+        number_field(control.setting.label, [getattr(trial.choice, name) for trial in trials], setting_text)
         for name, control in RANGES.items()
     ]
     states = "Pruned trials were given up early, and show their scores at that point. Failed ones diverged."
-    state = words("State", [outcome.state.capitalize() for outcome in outcomes], states)
+    state = text_field("State", [outcome.state.capitalize() for outcome in outcomes], states)
     return [
-        figures("Trial", [trial.number for trial in trials], str),
+        number_field("Trial", [trial.number for trial in trials], str),
         replace(state, is_wrong=lambda row: outcomes[row].state == "failed"),
-        figures("Cost", [outcome.cost for outcome in outcomes], number, "What the search lowers."),
-        figures(
+        number_field("Cost", [outcome.cost for outcome in outcomes], number, "What the search lowers."),
+        number_field(
             "Accuracy" if classifies else "RMSE",
             [outcome.score for outcome in outcomes],
             partial(score_text, classifies=classifies),
         ),
         *settings,
-        words("Activation", [spelling(trial.choice.activation) for trial in trials]),
+        text_field("Activation", [spelling(trial.choice.activation) for trial in trials]),
     ]

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from playground.ui.bars import Bars
-from playground.ui.panels.draw.desk import Desk
+from playground.ui.panels.draw.state import DrawState
 from playground.ui.widgets import STRETCH, Choice, Line, column, describe, label, row, set_kind
 
 FROM_A_FILE = "Open a model…"
@@ -14,9 +14,9 @@ DIGITS = tuple("0123456789")
 
 
 class Answer(QWidget):
-    def __init__(self, desk: Desk, place: int, open_model: Callable[[int], None]) -> None:
+    def __init__(self, state: DrawState, place: int, open_model: Callable[[int], None]) -> None:
         super().__init__()
-        self._desk, self._place, self._open_model = desk, place, open_model
+        self._state, self._place, self._open_model = state, place, open_model
         second = "Second " * place
         self.reader = Choice()
         describe(
@@ -31,7 +31,7 @@ class Answer(QWidget):
         self._words = column(STRETCH, self.prediction, column(self._sureness, self._detail, gap=0), STRETCH)
         self._body = row(self._words, self.bars)
         self.setLayout(column(self.reader, (self._body, 1)))
-        desk.changed.connect(self._sync)
+        state.changed.connect(self._sync)
         self._sync()
 
     def _choose(self, name: str) -> None:
@@ -39,27 +39,27 @@ class Answer(QWidget):
             self._sync()
             self._open_model(self._place)
         else:
-            self._desk.choose(self._place, name)
+            self._state.choose(self._place, name)
 
     def _sync(self) -> None:
-        desk, names = self._desk, self._desk.names
-        entries = [*desk.readers, FROM_A_FILE]
+        state, names = self._state, self._state.names
+        entries = [*state.readers, FROM_A_FILE]
         if not self.reader.view().isVisible():
             if entries != [self.reader.itemText(index) for index in range(self.reader.count())]:
                 self.reader.clear()
                 self.reader.addItems(entries)
             self.reader.setCurrentText(names[self._place] if self._place < len(names) else "")
-        model, reading = desk.readings[self._place] if self._place < len(desk.readings) else (None, None)
+        model, reading = state.readings[self._place] if self._place < len(state.readings) else (None, None)
         classes = model.classes if model else DIGITS
         self.bars.display(classes, np.nan_to_num(reading.probabilities) if reading else np.zeros(len(classes)))
         self.prediction.setText(reading.answer[:12] + "?" * reading.unsure if reading else "–")
         self.prediction.setEnabled(bool(reading and not reading.unsure))
-        self._arrange(wide=len(desk.choices) == 1)
+        self._arrange(wide=len(state.choices) == 1)
         if reading:
             share = np.nan_to_num(reading.probabilities).max()
             self._sureness.setText(f"Unsure: {share:.0%} at most" if reading.unsure else f"{share:.1%} sure")
         else:
-            waiting = desk.drawing and desk.workspace.engine_progress is not None
+            waiting = state.drawing and state.workspace.engine_progress is not None
             self._sureness.setText("Preparing the engine…" if waiting else "Nothing drawn yet")
         self._detail.setText(f"{model.blueprint.parameters:,} parameters, {model.record.step:,} steps" if model else "")
 

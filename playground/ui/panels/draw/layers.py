@@ -13,9 +13,9 @@ from playground.experiment import Blueprint, Shape, shape_text
 from playground.model import Model
 from playground.reader import Reading, receptive_field
 from playground.ui import theme
-from playground.ui.panels.draw.desk import Desk
 from playground.ui.panels.draw.ink import ink_image, paint_pixels
 from playground.ui.panels.draw.page import Page
+from playground.ui.panels.draw.state import DrawState
 from playground.ui.pictures import image_of, shades
 from playground.ui.saving import Sheet
 from playground.ui.widgets import describe, row, set_kind
@@ -132,8 +132,8 @@ def _part_of(box: QRectF, picture: QImage, rows: range, columns: range) -> QRect
 class LayersPage(Page):
     heading = "Layer by layer"
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, state: DrawState) -> None:
+        super().__init__(state)
         self.maps, self.layers = Maps(), QListWidget()
         self.maps.pointed.connect(self.note.setText)
         set_kind(self.layers, "listing")
@@ -144,11 +144,11 @@ class LayersPage(Page):
         self.lay_out(row(self.layers, (self.maps, 1), gap=APART))
 
     def refresh(self) -> None:
-        self.hint("" if self.desk.first else "Draw a digit, to see what each layer makes of it.")
-        if not self.desk.first:
+        self.hint("" if self.state.first else "Draw a digit, to see what each layer makes of it.")
+        if not self.state.first:
             self.note.clear()
             return
-        model, reading = self.desk.first
+        model, reading = self.state.first
         titles = [*(layer.title for layer in model.experiment.layers), model.experiment.output.title]
         shapes = (shape_text(placed.output_shape) for placed in model.blueprint.layers)
         names = [f"{title}  {shape}" for title, shape in zip(titles, shapes, strict=True)]

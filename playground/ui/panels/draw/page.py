@@ -1,13 +1,13 @@
 """The base of the pages under the canvas."""
 
-from playground.ui.panels.draw.desk import Desk
+from playground.ui.panels.draw.state import DrawState
 from playground.ui.view import View
 
 
 class Page(View):
-    """Follows the desk, and skips the readings that it is too slow for."""
+    """Follows the readings, and skips those that it is too slow for."""
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk.workspace)
-        self.desk = desk
-        desk.changed.connect(self.outdate)
+    def __init__(self, state: DrawState) -> None:
+        super().__init__(state.workspace)
+        self.state = state
+        state.changed.connect(self.outdate)

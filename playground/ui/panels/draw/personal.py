@@ -11,9 +11,9 @@ from playground.model import SUFFIX
 from playground.reader import Change, Example, PersonalSet, Sight, Tuned, fine_tune, score, see
 from playground.ui.background import explaining
 from playground.ui.filing import filing_of
-from playground.ui.panels.draw.desk import Desk
 from playground.ui.panels.draw.ink import ink_image
 from playground.ui.panels.draw.page import Page
+from playground.ui.panels.draw.state import DrawState
 from playground.ui.pictures import icon_of
 from playground.ui.widgets import STRETCH, button, column, describe, frame, label, row, set_kind, show_text
 
@@ -28,10 +28,10 @@ class Cancelled(Exception):
 class PersonalPage(Page):
     heading = "Your drawings"
     least_rest = 1.0
-    troubled = Signal(str)
+    failed = Signal(str)
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, state: DrawState) -> None:
+        super().__init__(state)
         self._set = PersonalSet()
         self.examples: list[Example] = []
         self.tuned: Tuned | None = None
@@ -65,7 +65,7 @@ class PersonalPage(Page):
         self._change(lambda: None)
 
     def keep(self, true_class: str) -> None:
-        if drawing := self.desk.drawing:
+        if drawing := self.state.drawing:
             self._change(partial(self._set.add, drawing, true_class))
 
     def _remove(self) -> None:
@@ -80,7 +80,7 @@ class PersonalPage(Page):
             examples, faults = self._set.load()
             return examples, faults, [see(example.drawing, (28, 28, 1)) for example in examples[::-1][:MOST_SHOWN]]
 
-        self.workspace.loader.submit(object(), work, lambda found: self._list(*found), explaining(self.troubled.emit))
+        self.workspace.loader.submit(object(), work, lambda found: self._list(*found), explaining(self.failed.emit))
 
     def _list(self, examples: list[Example], faults: list[str], sights: list[Sight | None]) -> None:
         self.examples, self._sights = examples, sights
@@ -102,8 +102,8 @@ class PersonalPage(Page):
 
     def refresh(self) -> None:
         self.hint("" if self.examples else "Draw a digit, and say under the answer which one it was. It is kept here.")
-        examples, readers = self.examples, self.desk.readers
-        models = {name: readers[name] for name in self.desk.names}
+        examples, readers = self.examples, self.state.readers
+        models = {name: readers[name] for name in self.state.names}
         if examples and (models, examples) != self._scored:
             self._scored = models, examples
             self.compute(lambda: {name: score(model, examples) for name, model in models.items()}, self._show_scores)
@@ -121,7 +121,7 @@ class PersonalPage(Page):
             bench.cancel(self)
             self._show_progress(None, "")
             return
-        model, examples, progress = self.desk.readers[self.desk.names[0]], self.examples, [0.0]
+        model, examples, progress = self.state.readers[self.state.names[0]], self.examples, [0.0]
 
         def note(share: float) -> None:
             if bench.closed or self._progress is not progress:
@@ -145,8 +145,8 @@ class PersonalPage(Page):
         )
         self.tuned = tuned
         self._keep.show()
-        self.desk.add(TUNED, tuned.model)
-        self.desk.choose(len(self.desk.choices) - 1, TUNED)
+        self.state.add(TUNED, tuned.model)
+        self.state.choose(len(self.state.choices) - 1, TUNED)
 
     def _save_copy(self) -> None:
         if self.tuned:

@@ -1,4 +1,4 @@
-"""What the network sees: each stage from the drawing to its input, what decided the answer, and ways to spoil it."""
+"""What the network sees: each stage from the drawing to its input, what decided the answer, and ways to distort it."""
 
 from collections.abc import Callable
 
@@ -9,15 +9,15 @@ from PySide6.QtWidgets import QSlider, QWidget
 
 from playground.reader import Reading, saliency
 from playground.ui import theme
-from playground.ui.panels.draw.desk import Desk
 from playground.ui.panels.draw.ink import ink_image, overlay_image, paint_pixels
 from playground.ui.panels.draw.page import Page
+from playground.ui.panels.draw.state import DrawState
 from playground.ui.saving import Sheet
 from playground.ui.widgets import STRETCH, button, column, describe, frame, grid, label, row, toggle
 
 CAPTIONS = ("As drawn", "Fitted to a box", "Centred by mass", "Its input", "What decided")
 CAPTION_HEIGHT, APART = 22, 14
-SPOILERS = {  # name: least, most, unit, help
+DISTORTIONS = {  # name: least, most, unit, help
     "Right": (-10, 10, " px", "Shift the picture sideways. A dense network minds far more than a convolutional one."),
     "Down": (-10, 10, " px", "Shift the picture up or down."),
     "Rotate": (-180, 180, "°", "Turn the picture clockwise. A network knows only the angles that it was trained on."),
@@ -30,7 +30,7 @@ class Stages(QWidget):
         super().__init__()
         self.pictures: list[QImage] = []
         self.saliency = np.zeros((0, 0))
-        self._verdict, self._skipped = "", False
+        self._answer, self._skipped = "", False
         help = "The last picture colours the ink that spoke for the answer, and the ink that spoke against it."
         describe(self, "Stages", help)
 
@@ -38,7 +38,7 @@ class Stages(QWidget):
         sight = reading.sight if reading else None
         inks = (sight.drawn, sight.fitted, sight.centred, sight.seen) if sight else ()
         self.pictures = [*map(ink_image, inks), *([overlay_image(sight.seen, shares)] if sight else [])]
-        self.saliency, self._skipped, self._verdict = shares, not normalised, reading.answer[:8] if reading else ""
+        self.saliency, self._skipped, self._answer = shares, not normalised, reading.answer[:8] if reading else ""
         self.update()
 
     def numbers(self) -> Sheet:
@@ -66,7 +66,7 @@ class Stages(QWidget):
                 if place:
                     painter.drawText(QRectF(place * room - APART, top, APART, side), middle, "›")
             painter.setFont(theme.font(11, theme.MEDIUM))
-            keys = [(f"for {self._verdict}", colours.positive), ("against", colours.negative)] if self.pictures else []
+            keys = [(f"for {self._answer}", colours.positive), ("against", colours.negative)] if self.pictures else []
             for half, (text, colour) in enumerate(keys):
                 painter.setPen(QColor(colour))
                 painter.drawText(
@@ -77,14 +77,14 @@ class Stages(QWidget):
 class SightPage(Page):
     heading = "What the network sees"
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, state: DrawState) -> None:
+        super().__init__(state)
         self.stages = Stages()
         help = "Fit and centre the drawing as MNIST's digits were. Without it, try a small digit in a corner."
         self._normalise = toggle("Normalise", help, self._adjust)
         self._normalise.setChecked(True)
         self._sliders, controls = dict[str, QSlider](), grid(8, 6)
-        for line, (name, (least, most, unit, help)) in enumerate(SPOILERS.items()):
+        for line, (name, (least, most, unit, help)) in enumerate(DISTORTIONS.items()):
             slider = self._sliders[name] = QSlider(Qt.Orientation.Horizontal)
             slider.setRange(least, most)
             describe(slider, name, help)
@@ -105,14 +105,14 @@ class SightPage(Page):
 
     def _adjust(self) -> None:
         right, down, turn, noise = (slider.value() for slider in self._sliders.values())
-        self.desk.adjust(normalise=self._normalise.isChecked(), shift=(right, down), rotation=turn, noise=noise / 100)
+        self.state.adjust(normalise=self._normalise.isChecked(), shift=(right, down), rotation=turn, noise=noise / 100)
 
     def refresh(self) -> None:
-        normalised = self.desk.lens.normalise
-        if not self.desk.first:
+        normalised = self.state.lens.normalise
+        if not self.state.first:
             self.stages.display(None, np.zeros((0, 0)), normalised)
             return
-        model, reading = self.desk.first
+        model, reading = self.state.first
         self.compute(
             lambda: saliency(model, reading.inputs, reading.answer),
             lambda shares: self.stages.display(reading, shares, normalised),

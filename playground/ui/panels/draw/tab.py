@@ -23,10 +23,10 @@ from playground.ui.card import Card
 from playground.ui.filing import filing_of
 from playground.ui.panels.draw.answers import DIGITS, Answer
 from playground.ui.panels.draw.canvas import PEN, Canvas
-from playground.ui.panels.draw.desk import Desk, reads_pictures
 from playground.ui.panels.draw.layers import LayersPage
 from playground.ui.panels.draw.personal import PersonalPage
 from playground.ui.panels.draw.sight import SightPage
+from playground.ui.panels.draw.state import DrawState, reads_pictures
 from playground.ui.widgets import (
     STRETCH,
     Segments,
@@ -61,16 +61,16 @@ class AnswerCard(Card):
 class DrawTab(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._workspace, self.desk = workspace, Desk(workspace, self)
+        self._workspace, self.state = workspace, DrawState(workspace, self)
         self._test_image: tuple[Picture, str] | None = None
         self._error = label(kind="error", wrap=True)
         self._error.hide()
-        self.personal = PersonalPage(self.desk)
-        self.personal.troubled.connect(self._complain)
+        self.personal = PersonalPage(self.state)
+        self.personal.failed.connect(self._show_error)
         top = row((self._canvas_card(), 2), (self._answer_card(), 3), gap=theme.GAP)
         self.setLayout(column((top, 3), (self._pages(), 2), gap=theme.GAP))
         self.setAcceptDrops(True)
-        workspace.ticked.connect(lambda: self.desk.ask() if self.isVisible() else None)
+        workspace.ticked.connect(lambda: self.state.ask() if self.isVisible() else None)
 
     def _canvas_card(self) -> QWidget:
         self.canvas, self._card = Canvas(), CanvasCard()
@@ -99,26 +99,26 @@ class DrawTab(QWidget):
         return self._card
 
     def _answer_card(self) -> QWidget:
-        card, self.answers = AnswerCard(), [Answer(self.desk, place, self._open_model) for place in (0, 1)]
+        card, self.answers = AnswerCard(), [Answer(self.state, place, self._open_model) for place in (0, 1)]
         self.answers[1].hide()
 
         def compare() -> None:
             self.answers[1].setVisible(comparing.isChecked())
-            self.desk.compare(comparing.isChecked())
+            self.state.compare(comparing.isChecked())
 
         comparing = toggle("Compare two", "Have a second network read the same drawing.", compare)
-        self._verdicts = [
+        self._digit_buttons = [
             button(d, f"Keep this drawing as a {d}.", partial(self._keep, d), kind="chip") for d in DIGITS
         ]
-        for verdict in self._verdicts:
-            verdict.setAccessibleName(f"That was a {verdict.text()}")
-            verdict.setEnabled(False)
-        keeping = row(label("That was a", "muted"), *((verdict, 1) for verdict in self._verdicts), gap=4)
+        for each in self._digit_buttons:
+            each.setAccessibleName(f"That was a {each.text()}")
+            each.setEnabled(False)
+        keeping = row(label("That was a", "muted"), *((each, 1) for each in self._digit_buttons), gap=4)
         card.lay_out(column((row(*((answer, 1) for answer in self.answers), gap=20), 1), keeping, gap=8), comparing)
         return card
 
     def _pages(self) -> QWidget:
-        stack, pages = QStackedWidget(), (SightPage(self.desk), LayersPage(self.desk), self.personal)
+        stack, pages = QStackedWidget(), (SightPage(self.state), LayersPage(self.state), self.personal)
         stack.setMinimumHeight(PAGE_HEIGHT)
 
         def turn() -> None:
@@ -134,23 +134,23 @@ class DrawTab(QWidget):
         return stack
 
     def _drawn(self) -> None:
-        drawing = self.desk.drawing = self.canvas.drawing
+        drawing = self.state.drawing = self.canvas.drawing
         true_class = self._test_image[1] if self._test_image and self._test_image[0] is drawing else ""
         self._card.note.setText(f"Test image of a {true_class}" if true_class else "")
-        self._complain("")
+        self._show_error("")
         self._allow_keeping(drawing is not None and not true_class)  # a test image must never be trained on
-        self.desk.adjust(canvas=self.canvas.box, pen=PEN)
+        self.state.adjust(canvas=self.canvas.box, pen=PEN)
 
     def _allow_keeping(self, allowed: bool) -> None:
-        for verdict in self._verdicts:
-            verdict.setEnabled(allowed)
+        for each in self._digit_buttons:
+            each.setEnabled(allowed)
 
     def _keep(self, digit: str) -> None:
         self.personal.keep(digit)
         self._allow_keeping(False)
         self._card.note.setText(f"Kept as a {digit}")
 
-    def _complain(self, message: str) -> None:
+    def _show_error(self, message: str) -> None:
         show_text(self._error, message)
 
     def open(self, path: str) -> None:
@@ -161,9 +161,9 @@ class DrawTab(QWidget):
             if picture.mark.size:
                 self.canvas.replace(picture)
             else:
-                self._complain("There seems to be no digit in that picture.")
+                self._show_error("There seems to be no digit in that picture.")
 
-        self._workspace.loader.submit(self, reader, show, explaining(self._complain))
+        self._workspace.loader.submit(self, reader, show, explaining(self._show_error))
 
     def _show_test_image(self) -> None:
         def pick() -> Picture:
@@ -178,7 +178,7 @@ class DrawTab(QWidget):
 
     def _paste(self) -> None:
         if not self._take(QGuiApplication.clipboard().mimeData()):
-            self._complain("The clipboard holds no picture.")
+            self._show_error("The clipboard holds no picture.")
 
     def _take(self, content: QMimeData | None) -> bool:
         if content and (path := picture_in(content)):
@@ -204,8 +204,8 @@ class DrawTab(QWidget):
             return model
 
         def chosen(name: str) -> None:
-            add = partial(self.desk.add_file, place, Path(name))
-            self._workspace.loader.submit(object(), partial(read, Path(name)), add, explaining(self._complain))
+            add = partial(self.state.add_file, place, Path(name))
+            self._workspace.loader.submit(object(), partial(read, Path(name)), add, explaining(self._show_error))
 
         filing_of(self).choose_model(chosen)
 

@@ -1,9 +1,7 @@
-"""What the parts of the Compare tab have in common."""
+"""The Compare tab's tables, and the kinds of column in them."""
 
-import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,38 +9,17 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QLayout, QSizePolicy, QWidget
 
-from playground.analysis.differences import LISTS, settings_of
 from playground.analysis.listing import Field, Listing
 from playground.experiment import Experiment
-from playground.ui import numbers
 from playground.ui.card import Card
-from playground.ui.forms import spelling
 from playground.ui.listing_view import ListingView
-from playground.ui.number_text import number, percent
-from playground.ui.widgets import Item, grid, toggle
+from playground.ui.panels.compare.wording import setting_of
+from playground.ui.widgets import Item
 
-AS_WRITTEN = ("Layers", "Target", "Sheet", *LISTS)
 RIGHT = "g"  # any number style sets a column to the right, where it cannot crowd the figures before it
 
 
-class Chips(QWidget):
-    """A choice of any of a setting's words."""
-
-    def __init__(self, words: Sequence[str], chosen: Iterable[str], name: Callable[[str], str] = spelling) -> None:
-        super().__init__()
-        self._chips = {word: toggle(name(word), "Include this, or leave it out.", lambda: None) for word in words}
-        cells = grid(4, 4)
-        cells.setContentsMargins(0, 0, 0, 0)
-        for place, (word, chip) in enumerate(self._chips.items()):
-            chip.setChecked(word in chosen)
-            cells.addWidget(chip, *divmod(place, 4))
-        self.setLayout(cells)
-
-    def values(self) -> list[str]:
-        return [word for word, chip in self._chips.items() if chip.isChecked()]
-
-
-class Titled(Card):
+class TableCard(Card):
     def __init__(self, heading: str, body: QWidget | QLayout, *tools: Item) -> None:
         self.heading = heading  # type: ignore[misc]
         super().__init__()
@@ -90,7 +67,7 @@ class Table(ListingView):
 
 
 @dataclass(frozen=True)
-class Worded(Field):
+class WordedField(Field):
     """Figures that are shown in words of their own, but sorted and saved as numbers."""
 
     wording: Callable[[int], str] = str
@@ -99,36 +76,17 @@ class Worded(Field):
         return self.wording(row)
 
 
-def field(name: str, keys: Sequence[float | None], text: Callable[[int], str], help: str = "") -> Field:
+def worded_field(name: str, keys: Sequence[float | None], text: Callable[[int], str], help: str = "") -> Field:
     numbers = np.array(keys, float)
-    return Worded(name, numbers.item, lambda: numbers, RIGHT, help, wording=text)
+    return WordedField(name, numbers.item, lambda: numbers, RIGHT, help, wording=text)
 
 
-def figures(name: str, values: Sequence[float | None], text: Callable[[Any], str], help: str = "") -> Field:
-    return field(name, values, lambda row: "–" if values[row] is None else text(values[row]), help)
+def number_field(name: str, values: Sequence[float | None], text: Callable[[Any], str], help: str = "") -> Field:
+    return worded_field(name, values, lambda row: "–" if values[row] is None else text(values[row]), help)
 
 
-def words(name: str, texts: Sequence[str], help: str = "") -> Field:
+def text_field(name: str, texts: Sequence[str], help: str = "") -> Field:
     return Field(name, texts.__getitem__, lambda: np.unique(texts, return_inverse=True)[1], RIGHT, help)
-
-
-def score_text(score: float, classifies: bool) -> str:
-    return percent(score) if classifies else number(score)
-
-
-def seconds_text(seconds: float) -> str:
-    return f"{seconds * 1000:.3g} ms" if seconds < 0.1 else f"{seconds:.3g} s" if seconds < 100 else f"{seconds:,.0f} s"
-
-
-def setting_text(value: Any) -> str:
-    if isinstance(value, Path):
-        return value.name
-    return spelling(value) if isinstance(value, str | bool) else numbers.shown(value)
-
-
-def setting_of(experiment: Experiment, label: str) -> str:
-    values = settings_of(experiment).get(label, ())
-    return ", ".join(map(str if label in AS_WRITTEN else setting_text, values)) or "–"
 
 
 def setting_field(experiments: Sequence[Experiment], label: str) -> Field:
@@ -142,11 +100,3 @@ def setting_field(experiments: Sequence[Experiment], label: str) -> Field:
             return np.unique(texts, return_inverse=True)[1]
 
     return Field(label, lambda row: setting_of(experiments[row], label), keys, RIGHT, "A setting that differs.")
-
-
-def padded(values: Iterable[float], share: float = 0.06) -> tuple[float, float]:
-    """Limits for an axis that has to show these."""
-    known = [value for value in values if math.isfinite(value)] or [0.0, 1.0]
-    low, high = min(known), max(known)
-    room = share * ((high - low) or abs(high) or 1)
-    return low - room, high + room

@@ -1,5 +1,6 @@
-"""The shape that fair tests and searches share: choices and a plot, above a table."""
+"""The layout that fair tests and searches share: choices and a plot, above a table."""
 
+from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Generic, Literal
 
 from PySide6.QtGui import QShowEvent
@@ -12,10 +13,10 @@ from playground.experiment import Experiment, Setting, Value
 from playground.ui import theme
 from playground.ui.background import Result
 from playground.ui.card import Card
-from playground.ui.forms import Field, Form
-from playground.ui.panels.compare.errand import Errand, Work
+from playground.ui.forms import Field, Form, spelling
+from playground.ui.panels.compare.job import JobControl, Work
 from playground.ui.plots import Legend, Plot
-from playground.ui.widgets import STRETCH, column, frame, label, row
+from playground.ui.widgets import STRETCH, column, frame, grid, label, row, toggle
 from playground.ui.workspace import Workspace
 
 CHOICES_WIDTH = 412
@@ -32,6 +33,23 @@ class Effort(Value):
     @property
     def fold_count(self) -> int:
         return 0 if self.folds == "off" else self.folds
+
+
+class Chips(QWidget):
+    """A choice of any of a setting's words."""
+
+    def __init__(self, words: Sequence[str], chosen: Iterable[str], name: Callable[[str], str] = spelling) -> None:
+        super().__init__()
+        self._chips = {word: toggle(name(word), "Include this, or leave it out.", lambda: None) for word in words}
+        cells = grid(4, 4)
+        cells.setContentsMargins(0, 0, 0, 0)
+        for place, (word, chip) in enumerate(self._chips.items()):
+            chip.setChecked(word in chosen)
+            cells.addWidget(chip, *divmod(place, 4))
+        self.setLayout(cells)
+
+    def values(self) -> list[str]:
+        return [word for word, chip in self._chips.items() if chip.isChecked()]
 
 
 class ResultPlot(Card, Generic[Result]):
@@ -64,13 +82,13 @@ class ResultPlot(Card, Generic[Result]):
         return self.explain(self.result, across, up) if self.result else ""
 
 
-class BenchPart(QFrame):
+class TrialsPage(QFrame):
     """It follows the editor only while it is showing."""
 
     def __init__(self, workspace: Workspace, verb: str, help: str, count: str) -> None:
         super().__init__()
         self.workspace, self.effort = workspace, Effort()
-        self.errand = Errand(workspace, verb, help, self._plan)
+        self.job = JobControl(workspace, verb, help, self._plan)
         self.effort_form = Form([c for c in Effort.controls() if c.name in (count, "folds")], self._set_effort)
         self.effort_form.display(self.effort)
         workspace.changed.connect(self._catch_up)
@@ -84,10 +102,10 @@ class BenchPart(QFrame):
     def lay_out(self, heading: str, choices: QLayout, plot: QWidget, table: QWidget) -> None:
         title = label(heading, "title")
         title.setFixedHeight(26)
-        body = column(title, choices, self.effort_form, STRETCH, self.errand, gap=7, margins=(16, 10, 16, theme.GAP))
+        body = column(title, choices, self.effort_form, STRETCH, self.job, gap=7, margins=(16, 10, 16, theme.GAP))
         card = frame(body, "card")
         card.setFixedWidth(CHOICES_WIDTH)
-        self.errand.setContentsMargins(0, 4, 0, 0)
+        self.job.setContentsMargins(0, 4, 0, 0)
         self.setLayout(column((row(card, (plot, 1), gap=theme.GAP), 6), (table, 5), gap=theme.GAP))
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -30,7 +30,7 @@ class Progress:
 Work = Callable[[Stopped], Iterator[Progress]]
 
 
-class Errand(QWidget):
+class JobControl(QWidget):
     """`plan` gives the work, which must touch no widget, or raises an InputError that says what to change first."""
 
     advanced = Signal(object)  # the latest result

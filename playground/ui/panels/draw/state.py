@@ -18,7 +18,7 @@ def reads_pictures(model: Model | None) -> bool:
     return bool(model and model.encoding.is_image and model.classes)
 
 
-class Desk(QObject):
+class DrawState(QObject):
     changed = Signal()  # the readings, or who may read
 
     def __init__(self, workspace: Workspace, parent: QObject) -> None:
