@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import onnx
@@ -60,6 +61,18 @@ def test_inputs_made_from_two_numbers(terms, tmp_path):
     export(model, tmp_path / "net.py", "numpy")
     for found in (run_onnx(tmp_path / "net.onnx", model, rows), run_script(tmp_path / "net.py")["probabilities"](rows)):
         np.testing.assert_allclose(found, model.probabilities(rows), atol=1e-4)
+
+
+def test_categories_that_look_alike_stay_apart(tmp_path):
+    model, _ = model_and_rows(Case((5,), []))
+    number = model.encoding.features[0]
+    version = Category(name="version", categories=("v1", "v1.0", "4", "Caf\u00e9"))
+    model = replace(model, encoding=model.encoding.replace(features=(number, version)))
+    export(model, tmp_path / "net.py", "numpy")
+    script = run_script(tmp_path / "net.py")
+    rows = [[2000, cell] for cell in ("v1", "V1.0", 4.0, "4.00", "Cafe\u0301", None, "other")]
+    assert script["encode"](rows)[:, 1:].tolist() == np.eye(6, 4)[[0, 1, 2, 2, 3, 4, 5]].tolist()
+    np.testing.assert_allclose(script["probabilities"](rows), model.probabilities(rows), atol=1e-4)
 
 
 def test_names_stay_data(tmp_path):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from playground.engine.checkpoint import Arrays
 from playground.errors import InputError
-from playground.experiment import Conv, Layer, Shape
+from playground.experiment import Conv, Dense, Layer, Shape
 from playground.model import Model
 
 
@@ -14,12 +14,18 @@ class Stage:
     index: int
     layer: Layer
     input_shape: Shape
+    output_shape: Shape
     activation: str  # "linear" for the output's sums too, since what follows them depends on the form
 
     def own(self, weights: Arrays) -> Arrays:
         """Its arrays, by names such as "weight"."""
         prefix = f"{self.index}."
         return {name.removeprefix(prefix): array for name, array in weights.items() if name.startswith(prefix)}
+
+    @property
+    def flattens(self) -> bool:
+        """Whether it takes a picture as one long row: by height, then width, then channel."""
+        return isinstance(self.layer, Dense) and len(self.input_shape) == 3
 
     @property
     def border(self) -> tuple[int, int, int, int]:
@@ -29,7 +35,8 @@ class Stage:
 
 
 def stages(model: Model) -> Iterator[Stage]:
-    if not all(abs(array).max() < float("inf") for array in model.weights.values()):
+    if not model.is_finite:
         raise InputError("Training has diverged and the weights are not numbers, so there is nothing to export.")
     for index, placed in enumerate(model.blueprint.layers):
-        yield Stage(index, placed.layer, placed.input_shape, getattr(placed.layer, "activation", "linear"))
+        activation = getattr(placed.layer, "activation", "linear")
+        yield Stage(index, placed.layer, placed.input_shape, placed.output_shape, activation)

@@ -52,11 +52,19 @@ def scaled(value, feature):
     number = math.nan if value in (None, "") else float(value)
     return [((number if math.isfinite(number) else feature["median"]) - feature["centre"]) / feature["spread"]]
 ''',
-    "plain": 'def plain(text):\n    return " ".join(str(text).split()).casefold().removesuffix(".0").removesuffix(".")',
+    "plain": """
+def plain(text):
+    return " ".join(unicodedata.normalize("NFKC", str(text)).split()).casefold().removesuffix(".")
+""",
     "one_hot": '''
 def one_hot(value, feature):
     """1 for the value's category and 0 for the others. A missing or unseen one is all zeros."""
-    return [value is not None and plain(value) == plain(category) for category in feature["categories"]]
+    categories = [plain(category) for category in feature["categories"]]
+    text = None if value is None else plain(value)
+    if text not in categories:
+        with contextlib.suppress(TypeError, ValueError):
+            text = f"{float(text):.15g}"  # so that 4.0 is the category 4
+    return [text == category for category in categories]
 ''',
 }
 
@@ -122,15 +130,16 @@ def script(model: Model) -> str:
     for name, function in reversed(FUNCTIONS.items()):  # each calls only those before it
         if re.search(rf"\b{name}\(", "".join(main + functions)):
             functions.insert(0, function)
-    return source(_header(model, rows, uses_math="math." in "".join(functions)), *functions, *main)
+    return source(_header(model, rows, "".join(functions)), *functions, *main)
 
 
-def _header(model: Model, rows: str, uses_math: bool) -> str:
+def _header(model: Model, rows: str, functions: str) -> str:
     names = [
         "" if model.encoding.is_image else 'FEATURES = about["features"]',
         'CLASSES = about["classes"]' if model.classes else 'TARGET = about["target"]',
     ]
-    imports = ["import json", "import math" * uses_math, "from pathlib import Path"]
+    modules = ["json", *(name for name in ("contextlib", "math", "unicodedata") if f"{name}." in functions)]
+    imports = [*(f"import {name}" for name in sorted(modules)), "from pathlib import Path"]
     return f'''"""A network of {model.blueprint.parameters:,} parameters, trained in Playground, in plain NumPy.
 
 Import this file and call predict({rows}), or run it to have it check itself.
@@ -160,12 +169,12 @@ def _encode(encoding: Encoding) -> str:
 
 def _network(model: Model) -> str:
     lines = []
-    for stage, placed in zip(stages(model), model.blueprint.layers, strict=True):
-        if isinstance(stage.layer, Dense) and len(stage.input_shape) == 3:
+    for stage in stages(model):
+        if stage.flattens:
             lines.append(f"x = x.reshape(len(x), -1)  # {np.prod(stage.input_shape)}")
-        last = placed is model.blueprint.layers[-1]
+        last = stage.index == len(model.experiment.layers)
         if (value := _activated(_layer(stage), model.blueprint.output_activation if last else stage.activation)) != "x":
-            lines.append(f"{'return' if last else 'x ='} {value}  # {shape_text(placed.output_shape)}")
+            lines.append(f"{'return' if last else 'x ='} {value}  # {shape_text(stage.output_shape)}")
     return f'def network(x):\n    """Each comment gives the size of x for one example."""\n{indented(lines)}'
 
 

@@ -142,7 +142,7 @@ def _layer(graph: Graph, x: str, stage: Stage, model: Model) -> str:
 
     match stage.layer:
         case Dense():
-            if len(stage.input_shape) == 3:
+            if stage.flattens:
                 x = graph.add("Flatten", graph.add("Transpose", x, perm=[0, 2, 3, 1]))
             return graph.add("Gemm", x, *constants("weight", "bias"))
         case Conv(stride=stride):

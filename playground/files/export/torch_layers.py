@@ -53,7 +53,7 @@ def _modules(stage: Stage) -> Iterator[Module]:
     shape, bias = stage.input_shape, "" if getattr(stage.layer, "bias", True) else ", bias=False"
     match stage.layer:
         case Dense(units=units):
-            if len(shape) == 3:
+            if stage.flattens:
                 yield "nn.Flatten()", None
             yield f"nn.Linear({math.prod(shape)}, {units}{bias})", stage
         case Conv(filters=filters, kernel=kernel, stride=stride):
