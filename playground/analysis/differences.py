@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from playground.experiment import Conv, Dense, Dropout, Experiment, Layer, Value
+from playground.experiment import Control, Conv, Dense, Dropout, Experiment, Layer, Value
 from playground.experiment.layers import Pool
 
 Settings = dict[str, tuple[Any, ...]]  # by label: one value or, where layers disagree, one for each
@@ -39,10 +39,15 @@ def settings_of(experiment: Experiment) -> Settings:
     return settings | {label: getattr(data, label.lower()) for label in LISTS}
 
 
+def label_of(owner: type[Value], control: Control) -> str:
+    """One that makes sense away from its layer's card."""
+    fuller = (label for (kind, name), label in _LABELS.items() if issubclass(owner, kind) and name == control.name)
+    return next(fuller, control.setting.label)
+
+
 def _declared(value: Value) -> Settings:
-    renamed = {name: label for (kind, name), label in _LABELS.items() if isinstance(value, kind)}
     return {
-        renamed.get(control.name, control.setting.label): (getattr(value, control.name),)
+        label_of(type(value), control): (getattr(value, control.name),)
         for control in value.controls()
         if control.matters(value) and control.name not in _IN_OUTLINE
     }

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from playground.analysis.differences import label_of
 from playground.analysis.trials import Outcome, Scorer, Stopped, side_by_side
 from playground.experiment import Control, Data, Dense, Dropout, Experiment, Output, Training, Value, draw_up
 from playground.experiment.training import MAX_SEED
@@ -21,7 +22,7 @@ class Factor:
 
     @property
     def label(self) -> str:
-        return "Dropout rate" if self.owner is Dropout else self.control.setting.label
+        return label_of(self.owner, self.control)
 
     def holders(self, experiment: Experiment) -> list[Value]:
         """The parts of the experiment in which it has an effect."""
@@ -133,12 +134,10 @@ class FairTest:
             for seed in self.seeds
             for each, scorer in pairs
         ]
-        outcomes: dict[int, Outcome] = {}
-        whole = 0  # trials in the seeds that are done
-        for place, outcome in side_by_side(jobs, workers):
+        outcomes: list[Outcome] = []
+        for outcome in side_by_side(jobs, workers):
             if outcome.state == "stopped":
                 return
-            outcomes[place] = outcome
-            while all(whole + value in outcomes for value in range(len(pairs))):
-                whole += len(pairs)
-                yield [Summary([outcomes[at] for at in range(value, whole, len(pairs))]) for value in range(len(pairs))]
+            outcomes.append(outcome)
+            if len(outcomes) % len(pairs) == 0:
+                yield [Summary(outcomes[value :: len(pairs)]) for value in range(len(pairs))]

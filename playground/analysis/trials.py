@@ -1,12 +1,13 @@
 """Trains an experiment only to score it. Searches and fair tests are made of these, and never look at test rows."""
 
 import math
+import operator
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Literal, TypeVar
+from typing import Literal
 
 from playground.data import Dataset, load_dataset, load_folds
 from playground.data.loading import FEWEST_TO_SPLIT
@@ -21,7 +22,6 @@ SMALL_NETWORK = 1_000_000  # parameters; with more, a copy for each core takes t
 
 State = Literal["complete", "pruned", "failed", "stopped"]
 Stopped = Callable[[], bool]
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -108,15 +108,10 @@ class Scorer:
         return outcome("complete", cost, score)
 
 
-def side_by_side(jobs: Sequence[Callable[[], Result]], workers: int) -> Iterator[tuple[int, Result]]:
-    """Each job's place and result, as it ends. Kernels release the interpreter, so threads are enough."""
-    pool = ThreadPoolExecutor(workers, thread_name_prefix="trial")
-    try:
-        places = {pool.submit(job): place for place, job in enumerate(jobs)}
-        for future in as_completed(places):
-            yield places[future], future.result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+def side_by_side(jobs: Sequence[Callable[[], Outcome]], workers: int) -> Iterator[Outcome]:
+    """In the jobs' order. Kernels release the interpreter, so threads are enough."""
+    with ThreadPoolExecutor(workers, thread_name_prefix="trial") as pool:
+        yield from pool.map(operator.call, jobs)
 
 
 def in_turn(experiments: Sequence[Experiment], stopped: Stopped) -> Iterator[tuple[int, Run]]:

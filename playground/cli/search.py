@@ -14,6 +14,7 @@ from playground.analysis.search_space import ACTIVATIONS, RANGES, Space, Trial, 
 from playground.analysis.trials import Scorer
 from playground.cli import INTERRUPTED
 from playground.cli.common import check_destination, interruption, print_notes
+from playground.data.dataset import counted
 from playground.errors import InputError
 from playground.experiment.settings import spelled
 from playground.files.presets import SUFFIX, write_preset
@@ -51,7 +52,7 @@ def run(arguments: Namespace) -> int:
     space = replace(space, activations=tuple(dict.fromkeys(arguments.activation or space.activations)))
     scorer = Scorer.of(base.experiment.data, arguments.folds)
     search = Search(base.experiment, space, scorer, arguments.storage)
-    stored = f" {search.study.study_name} holds {len(search.trials()):,} trials so far." if arguments.storage else ""
+    stored = f" {search.stored.name} holds {counted(len(search.trials()), 'trial')} so far." if search.stored else ""
     with interruption() as interrupted:
         print(f"Searching {base.dataset.title}, scored on {scorer.rows}.{stored}", file=sys.stderr, flush=True)
         for trial in search.run(arguments.trials, interrupted.is_set):
@@ -70,7 +71,7 @@ def _report(trials: list[Trial], best: Trial | None, scorer: Scorer, as_json: bo
         print(json.dumps({"scored_on": scorer.rows, "trials": listed, "best": best and _as_json(best, scorer)}))
         return
     states = Counter(trial.outcome.state for trial in trials)
-    print(f"{len(trials):,} trials", *(f"{count:,} {state}" for state, count in states.items()), sep=", ")
+    print(counted(len(trials), "trial"), *(f"{count:,} {state}" for state, count in states.items()), sep=", ")
     print(f"The best, on {scorer.rows}:\n{_in_words(best, scorer)}" if best else "No trial finished, so none is best.")
 
 

@@ -5,11 +5,14 @@ import sys
 from collections import Counter
 
 import numpy as np
+import optuna
 import pytest
 
 import playground
 from playground.analysis.fair_test import FACTORS, FairTest, factors_of
-from playground.analysis.trials import Scorer
+from playground.analysis.search import Search
+from playground.analysis.search_space import Space
+from playground.analysis.trials import CHECKS, Scorer
 from playground.data import load_dataset, load_folds
 from playground.experiment import Data
 from playground.files.presets import read_preset
@@ -109,9 +112,23 @@ def test_storage_is_shared_and_resumed_by_like_searches_only(command, tmp_path):
     storage = ["--storage", f"sqlite:///{tmp_path}/search.db", "--epochs", "5", "--trials"]
     pair = [subprocess.Popen([*COMMAND, *storage, "4"], stdout=subprocess.DEVNULL) for _ in range(2)]
     assert [process.wait() for process in pair] == [0, 0]
-    trials = command("search", "iris", "--json", *storage, 3)[1]["trials"]
+    _, result, progress = command("search", "iris", "--json", *storage, 3)
+    trials = result["trials"]
+    assert [trial["number"] for trial in trials] == list(range(1, 12))
+    assert [line.split()[0] for line in progress.splitlines()[-3:]] == ["9", "10", "11"]
     assert len({str(trial["settings"]) for trial in trials}) == 11
     assert len(command("search", "penguins", "--json", *storage, 2)[1]["trials"]) == 2
+
+
+def test_a_resumed_search_prunes_by_what_was_stored(tmp_path):
+    iris = read_preset("iris").with_training(epochs=5)
+    scorer = Scorer.of(iris.data)
+    space = Space.suiting(iris, scorer.datasets[0])
+    earlier = Search(iris, space, scorer, str(tmp_path / "search.db"))
+    for _ in range(5):  # each better than any trial can be
+        earlier.stored.add(optuna.create_trial(value=0, intermediate_values=dict.fromkeys(range(CHECKS), 0)))
+    (trial,) = Search(iris, space, scorer, str(tmp_path / "search.db")).run(1, never)
+    assert (trial.number, trial.outcome.state) == (6, "pruned")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it cannot send Ctrl-C to one process")
