@@ -24,6 +24,11 @@ def shown(value: float, style: str) -> str:
     return "–" if math.isnan(value) else format(value, style)
 
 
+def shortened(name: str, most: int) -> str:
+    """Cut in the middle, as long names often differ only at the end."""
+    return name if len(name) <= most else f"{name[: most // 2]}…{name[-((most - 1) // 2) :]}"
+
+
 @dataclass(frozen=True)
 class Field:
     name: str

@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor, QIcon, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from playground.analysis.listing import Listing, Order
+from playground.analysis.listing import Listing, Order, shortened
 from playground.ui import theme
 from playground.ui.saving import Sheet
 from playground.ui.widgets import set_kind, tooltip
@@ -43,7 +43,7 @@ class ListingModel(QAbstractTableModel):
             return None
         row, field = int(self.listing.rows[index.row()]), self.listing.fields[index.column()]
         if role == Role.DisplayRole:
-            return field.text(row)[:LONGEST]
+            return shortened(field.text(row), LONGEST)
         if role == Role.TextAlignmentRole:
             return self._side(index.column())
         if role == Role.ForegroundRole:
@@ -86,6 +86,7 @@ class ListingView(QTableView):
         self.setFont(theme.steady_font(12))
         self.setShowGrid(False)
         self.setWordWrap(False)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # long names often differ only at the end
         self.setTabKeyNavigation(False)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -98,7 +99,7 @@ class ListingView(QTableView):
         self.header = header = self.horizontalHeader()
         header.setFont(theme.font(12, theme.MEDIUM))
         header.setFixedHeight(HEADER_HEIGHT)
-        header.setTextElideMode(Qt.TextElideMode.ElideRight)
+        header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         header.setHighlightSections(False)
         header.setSectionsClickable(True)
         header.setSortIndicatorClearable(True)

@@ -20,12 +20,8 @@ from playground.ui.panels.evaluate import tab as evaluating
 from playground.ui.panels.evaluate.tab import EvaluateTab
 from playground.ui.plots import Dots, Legend, Plot, pen
 from playground.ui.widgets import column, frame
+from tests.ui.owner import read_table, turn_to
 from tests.ui.user import LEFT
-
-
-def turn_to(user, name):
-    tabs = user.window.tabs
-    tabs.setCurrentIndex([tabs.tabText(place) for place in range(tabs.count())].index(name))
 
 
 def evaluate(user):
@@ -68,15 +64,10 @@ def click_cell(user, down, across):
     return caught_up(user)
 
 
-def read(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.reader(file))
-
-
 def saved_numbers(user, card, path):
     user.choose(f"Save {card}", "Save the numbers")
     user.name_file(path)
-    return read(path)
+    return read_table(path)
 
 
 def table_of(path, names, rows):
@@ -97,7 +88,7 @@ def test_it_is_built_when_first_shown_and_idle_while_hidden(open_window, monkeyp
     user.settle()
     assert user.window.findChild(EvaluateTab) is None
     tab = evaluate(user)
-    assert "untrained" in tab.why.text()
+    assert "untrained" in tab.parts.why.text()
     turn_to(user, "Train")
     user.train()
     assert len(runs) == 1
@@ -105,7 +96,7 @@ def test_it_is_built_when_first_shown_and_idle_while_hidden(open_window, monkeyp
     user.wait(lambda: tab.matrix.matrix.confusion.counts.tolist() == [[2, 0], [0, 2]])
     assert user.find("Training rows").isChecked()
     assert not user.find("Validation rows").isEnabled() and not user.find("Test rows").isEnabled()
-    assert "No rows are held back" in tab.why.text()
+    assert "No rows are held back" in tab.parts.why.text()
 
 
 def test_validation_comes_first_and_each_look_at_test_rows_takes_a_click(open_window):
@@ -114,7 +105,7 @@ def test_validation_comes_first_and_each_look_at_test_rows_takes_a_click(open_wi
     assert tab.report.evaluation.part is dataset.validation
     user.click("Test rows")
     assert caught_up(user).report.evaluation.part is dataset.test
-    assert "Look once" in tab.why.text()
+    assert "Look once" in tab.parts.why.text()
     user.click("Step one epoch")
     user.wait(lambda: tab.report.evaluation.part is dataset.validation)
     user.train()
@@ -161,8 +152,8 @@ def test_rows_sort_and_save_and_users_text_stays_text(open_window, tmp_path):
     assert "&lt;b&gt;" in bold.data(Qt.ItemDataRole.ToolTipRole)
     user.click("Save the table…")
     user.name_file(tmp_path / "rows.csv")
-    names, *rows = read(tmp_path / "rows.csv")
-    original = read(source)
+    names, *rows = read_table(tmp_path / "rows.csv")
+    original = read_table(source)
     assert names[:6] == ["Row", "Expected", "Predicted", "Confidence", "width", "height"]
     assert [row[0] for row in rows] == cells(table, 0)
     assert all(row[4:6] == original[int(row[0])][:2] for row in rows)
@@ -172,7 +163,7 @@ def test_rows_sort_and_save_and_users_text_stays_text(open_window, tmp_path):
     user.dialog(QFileDialog).setOption(QFileDialog.Option.DontConfirmOverwrite)
     user.name_file(source)
     assert "would replace the data" in user.find("Message").text()
-    assert read(source) == original
+    assert read_table(source) == original
 
 
 def test_a_cell_opens_its_pictures_by_keyboard(open_window):
@@ -187,7 +178,7 @@ def test_a_cell_opens_its_pictures_by_keyboard(open_window):
     assert sorted(user.find("Pictures").rows) == wanted.tolist()
     user.click("All mistakes")
     caught_up(user)
-    assert len(tab.rows.gallery.rows) == (chances.argmax(axis=1) != truth).sum()
+    assert len(tab.rows.pictures.rows) == (chances.argmax(axis=1) != truth).sum()
 
 
 def test_training_is_followed_on_a_sample_and_a_pause_brings_every_row(open_window, monkeypatch):
@@ -201,6 +192,21 @@ def test_training_is_followed_on_a_sample_and_a_pause_brings_every_row(open_wind
     user.wait(lambda: not np.array_equal(tab.report.evaluation.probabilities, live))
     user.workspace.trainer.play(False)
     user.wait(lambda: tab.matrix.matrix.confusion.counts.sum() == 104)
+
+
+def test_a_cells_readout_follows_the_network(open_window):
+    user = open_window("iris")
+    matrix = evaluate(user).matrix.matrix
+    QTest.keyClick(matrix, Qt.Key.Key_Down)
+    QTest.keyClick(matrix, Qt.Key.Key_Right)
+    before = matrix.readout.text()
+    user.train()
+    caught_up(user)
+    truth, chances = answers(user, "validation")
+    right = (chances[truth == 1].argmax(axis=1) == 1).sum()
+    assert before != matrix.readout.text() and matrix.readout.text().endswith(f"{right} of {(truth == 1).sum()} rows")
+    turn_to(user, "Train")
+    assert not matrix.readout.isVisible()
 
 
 def test_going_back_in_time_shows_the_network_as_it_was(open_window):
@@ -222,6 +228,15 @@ def test_two_hundred_classes(open_window, tmp_path):
     assert len(tab.roc.curves) == 10 and len(cells(tab.classes.table, 0)) == 200
     tab.classes.table.selectRow(150)
     assert 150 in caught_up(user).roc.curves
+    assert [text for text, _, _ in tab.roc.legend.keys] == [
+        f"kind 150: {metrics.roc_auc_score(truth == 150, chances[:, 150]):.3f}"
+    ]
+    user.click("All curves")
+    areas = sorted(metrics.roc_auc_score(truth == kind, chances[:, kind]) for kind in range(200))
+    assert [float(text.split()[-1]) for text, _, _ in caught_up(user).roc.legend.keys] == pytest.approx(
+        areas[:10], abs=6e-4
+    )
+    assert "Lowest areas" in [each.text() for each in user.labels()]
     lines = saved_numbers(user, "confusion matrix", tmp_path / "matrix.csv")
     assert np.array_equal(np.array(lines)[1:, 1:].astype(int), counts)
     down, across = np.argwhere(counts)[70]

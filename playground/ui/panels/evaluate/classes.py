@@ -1,5 +1,7 @@
 """Precision, recall and F1 for each class."""
 
+from functools import cache
+
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
 
@@ -9,16 +11,18 @@ from playground.ui import theme
 from playground.ui.listing_view import HEADER_HEIGHT, ListingView
 from playground.ui.panels.evaluate.cards import ReportCard
 from playground.ui.plots import paint_marker
+from playground.ui.widgets import button
 
 ROW_HEIGHT, MOST_ROWS = 20, 10
 
 
-def _marker(index: int) -> QIcon:
+@cache
+def _marker(colour: str, marker: str) -> QIcon:
     picture = QPixmap(42, 42)
     picture.fill(Qt.GlobalColor.transparent)
     with QPainter(picture) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        paint_marker(painter, QPointF(21, 21), theme.class_colour(index), theme.class_marker(index), 30)
+        paint_marker(painter, QPointF(21, 21), colour, marker, 30)
     icon = QIcon(picture)
     icon.addPixmap(picture, QIcon.Mode.Selected)  # or Qt would tint it
     return icon
@@ -31,13 +35,13 @@ class ClassesCard(ReportCard):
         super().__init__()
         self.table = ListingView("Scores of each class", ROW_HEIGHT)
         self.table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.table.cells.icon = _marker
+        self.table.cells.icon = lambda index: _marker(theme.class_colour(index), theme.class_marker(index))
         self.table.ordered.connect(lambda: self.choose())
         self.table.selectionModel().selectionChanged.connect(self._pick)
         self.picked_class: int | None = None
         self._shown: object = None
-        self.lay_out(self.table)
+        self._unpick = button("All curves", "Stop picking out one class.", self.table.clearSelection, kind="link")
+        self.lay_out(self.table, self._unpick)
 
     def display(self, report: Report) -> None:
         assert isinstance(report.evaluation, Classified)
@@ -53,6 +57,7 @@ class ClassesCard(ReportCard):
             self.table.setAutoScroll(True)
         self.table.setMinimumHeight(HEADER_HEIGHT + ROW_HEIGHT * min(len(classes), 4))
         self.setMaximumHeight(56 + HEADER_HEIGHT + ROW_HEIGHT * min(len(classes), MOST_ROWS))
+        self._unpick.setVisible(len(classes) > 2 and self.picked_class is not None)
         self.note.setText("Click one to pick out its curve" if len(classes) > 2 else "")
 
     def _pick(self) -> None:

@@ -5,17 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QToolTip, QWidget
+from PySide6.QtGui import QColor, QFocusEvent, QHideEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
 
 from playground.analysis.evaluation import Classified
+from playground.analysis.listing import shortened
 from playground.analysis.metrics import Confusion, ratio
 from playground.analysis.report import Cell, Report
 from playground.data.dataset import counted
 from playground.ui import theme
 from playground.ui.panels.evaluate.cards import ReportCard, coverage
+from playground.ui.readout import Readout
 from playground.ui.saving import Sheet
-from playground.ui.widgets import toggle, tooltip
+from playground.ui.widgets import toggle
 
 LEGIBLE = 12  # classes whose counts fit in the cells, in the smallest window
 TITLE, LINE = 22, 20  # pixels for an axis's title, and for a line of names
@@ -44,13 +46,14 @@ class Matrix(QWidget):
         self._chosen: Cell | None = None
         self._pointed: Cell | None = None  # a place
         self._grid = QRectF()
+        self.readout = Readout(self)
 
     def display(self, evaluation: Classified, shown: list[int], chosen: Cell | None) -> None:
         encoding = evaluation.dataset.encoding
-        self._pointed = self._pointed if len(shown) == len(self._shown) else None
+        pointed = self._pointed if len(shown) == len(self._shown) else None
         self.confusion, self._names, self._target = evaluation.confusion, encoding.classes, encoding.target_name
         self._shown, self._chosen = shown, chosen
-        self.update()
+        self._point(pointed)
 
     def numbers(self) -> Sheet:
         lines = zip(self._names, self.confusion.counts.tolist(), strict=True)
@@ -63,7 +66,7 @@ class Matrix(QWidget):
     def explain(self, place: Cell) -> str:
         expected, predicted = (self._shown[each] for each in place)
         count, total = self.confusion.counts[expected, predicted], self.confusion.support[expected]
-        truth, guess = (self._names[each][:60] for each in (expected, predicted))
+        truth, guess = (shortened(self._names[each], 60) for each in (expected, predicted))
         return f"Expected: {truth}\nPredicted: {guess}\n{count:,} of {counted(total, 'row')}"
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -75,6 +78,15 @@ class Matrix(QWidget):
             self._open(self._place_at(event.position()))
 
     def leaveEvent(self, event: QEvent) -> None:
+        self._point(None)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._point(None)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._point((0, 0))
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
         self._point(None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -93,8 +105,7 @@ class Matrix(QWidget):
     def _point(self, place: Cell | None) -> None:
         self._pointed, text = place, self.explain(place) if place else ""
         self.setAccessibleDescription(text)
-        corner = self.box(*place or (0, 0)).bottomRight().toPoint()
-        QToolTip.showText(self.mapToGlobal(corner), tooltip(text), self)
+        self.readout.display(text, self.box(*place).center() if place else None)
         self.update()
 
     def _place_at(self, point: QPointF) -> Cell | None:
@@ -135,9 +146,9 @@ class Matrix(QWidget):
     def _paint_axes(self, painter: QPainter) -> None:
         """Also settles where the cells go, in the room that the names leave."""
         painter.setFont(theme.font(12))
-        metrics, size, elide = painter.fontMetrics(), len(self._shown), Qt.TextElideMode.ElideRight
+        metrics, size, elide = painter.fontMetrics(), len(self._shown), Qt.TextElideMode.ElideMiddle
         every = max(1, -(-size * 15 // max(self.height() - 110, 1)))  # as many names as there is room for
-        names = {place: self._names[self._shown[place]][:40] for place in range(0, size, every)}
+        names = {place: shortened(self._names[self._shown[place]], 40) for place in range(0, size, every)}
         longest = min(max(map(metrics.horizontalAdvance, names.values())) + 1, self.width() // 5)
         left = TITLE + longest + 8
         upright = longest + 4 > (self.width() - left) / size * every
@@ -194,21 +205,21 @@ class Matrix(QWidget):
 
     def _paint_cells(self, painter: QPainter, counts: NDArray[np.intp]) -> None:
         first, shades = self.box(0, 0), self._shades(counts).tolist()
-        gap, radius = min(first.height() / 24, 2), min(first.height() / 6, 8)
-        sizes = {  # by the number of digits
-            digits: int(min(first.height() * 0.42, (first.width() - 7) / (0.62 * digits), 26))
-            for digits in range(1, 10)
-        }
+        width, height = first.width(), first.height()
+        gap, radius = min(height / 24, 2), min(height / 6, 8)
+        sizes = [int(min(height * 0.42, (width - 7) / (0.62 * digits), 26)) for digits in range(1, 10)]
+        fonts = {size: theme.steady_font(size, theme.MEDIUM) for size in set(sizes) if size >= 7}
+        cell, few = first.adjusted(gap, gap, -gap, -gap), len(counts) <= 4
         for (down, across), count in np.ndenumerate(counts):
-            box, shade = self.box(down, across), QColor(*shades[down][across])
+            box, (red, green, blue, _) = cell.translated(across * width, down * height), shades[down][across]
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(shade)
-            painter.drawRoundedRect(box.adjusted(gap, gap, -gap, -gap), radius, radius)
-            if (pixels := sizes[len(str(count))]) >= 7 and (count or len(counts) <= 4):
-                painter.setFont(theme.steady_font(pixels, theme.MEDIUM))
-                on_dark = 0.3 * shade.redF() + 0.59 * shade.greenF() + 0.11 * shade.blueF() < 0.56
+            painter.setBrush(QColor(red, green, blue))
+            painter.drawRoundedRect(box, radius, radius)
+            if (count or few) and (font := fonts.get(sizes[len(str(count)) - 1])) is not None:
+                on_dark = 0.3 * red + 0.59 * green + 0.11 * blue < 143
+                painter.setFont(font)
                 painter.setPen(QColor(theme.colours().faint if not count else "white" if on_dark else theme.LIGHT.ink))
-                painter.drawText(box, CENTRE, f"{count:,}" if len(counts) <= 4 else str(count))
+                painter.drawText(box, CENTRE, f"{count:,}" if few else str(count))
 
 
 class MatrixCard(ReportCard):

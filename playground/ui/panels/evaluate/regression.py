@@ -30,7 +30,6 @@ class RegressionCard(ReportCard):
         self.evaluation = report.evaluation
         self.perfect.setPen(pen(theme.colours().faint, 2))
         self.draw(report.evaluation, report.evaluation.dataset.encoding.target_name)
-        self.plot.update_readout()
 
     def draw(self, evaluation: Regressed, target: str) -> None:
         raise NotImplementedError
@@ -63,7 +62,7 @@ class ScatterCard(RegressionCard):
         gaps = np.hypot((across - x) / wide, (up - y) / high)
         row = gaps.argmin()
         actual, predicted = number(evaluation.expected[row]), number(evaluation.predicted[row])
-        return f"Row {evaluation.places[row] + 1}\nActual {actual}\nPredicted {predicted}" * bool(gaps[row] < REACH)
+        return f"Row {evaluation.places[row] + 1}\nActual {actual}\nPredicted {predicted}" if gaps[row] < REACH else ""
 
 
 class AgainstActualCard(ScatterCard):
@@ -74,7 +73,7 @@ class AgainstActualCard(ScatterCard):
         self.plot.name_axes(f"Actual {target}", f"Predicted {target}")
         self.plot.set_limits(limits, limits)
         self.perfect.setData(np.array(limits), np.array(limits))
-        self.scatter(evaluation.expected, evaluation.predicted, "Best on the line")
+        self.scatter(evaluation.expected, evaluation.predicted, "Perfect answers lie on the line")
 
 
 class ResidualsCard(ScatterCard):
@@ -86,7 +85,7 @@ class ResidualsCard(ScatterCard):
         self.plot.name_axes(f"Predicted {target}", "Actual − predicted")
         self.plot.set_limits(limits, (-reach, reach))
         self.perfect.setData(np.array(limits), np.zeros(2))
-        self.scatter(evaluation.predicted, evaluation.residuals, "Best with no pattern")
+        self.scatter(evaluation.predicted, evaluation.residuals, "A pattern is something left to learn")
 
 
 class SpreadCard(RegressionCard):
@@ -105,7 +104,7 @@ class SpreadCard(RegressionCard):
         self.perfect.setData([0, 0], [0, top])
         self.plot.name_axes(f"Actual − predicted {target}", "Rows")
         self.plot.set_limits(padded_range(edges, 0.02), (0, top))
-        self.note.setText(coverage(evaluation) or "Best narrow, around zero")
+        self.note.setText(coverage(evaluation) or "The narrower around zero, the better")
 
     def numbers(self) -> Sheet:
         assert self.evaluation

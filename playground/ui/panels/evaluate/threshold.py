@@ -89,7 +89,6 @@ class ThresholdCard(ReportCard):
         self.legend.display([(f"Expected {self._names[index]}", theme.class_colour(index), "s") for index in (1, 0)])
         self.note.setText(f"Answers {self._names[1]} above {evaluation.threshold:.0%}")
         self._reset.setVisible(evaluation.threshold != EVEN_ODDS)
-        self.plot.update_readout()
 
     def numbers(self) -> Sheet:
         first, second = self._histograms
