@@ -220,7 +220,7 @@ def opening(driver, table):
 
     def ignore():
         columns = window.findChild(PreviewTab).columns
-        columns.cast.emit([columns.cells.lines[1][0]], "ignored")
+        columns.role_chosen.emit([columns.cells.lines[1][0]], "ignored")
 
     def predict():
         window.tabs.turn_to("Predict")

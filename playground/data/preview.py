@@ -89,11 +89,6 @@ class Preview:
             return f"{name} has only one class, {listed(target.labels.names)}." if classes else f"{name} is empty."
         return None
 
-    def cells(self, count: int = 100) -> list[list[str]]:
-        """The first rows of a table, as the file has them."""
-        columns = self.table.columns if self.table else ()
-        return [[column.text(row) for column in columns] for row in range(min(count, len(self.table or ())))]
-
 
 def read_preview(data: Data, progress: Progress | None = None) -> Preview:
     """Raises an InputError if the source cannot be read; choices that cannot be trained on give a `problem`."""

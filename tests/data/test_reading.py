@@ -171,7 +171,7 @@ def test_rows_that_look_like_comments_or_totals_are_kept(saved, either_size):
 
 def test_a_cell_may_hold_separators_and_line_breaks(saved, either_size):
     preview = read(saved("x,remark,y\n" + '1,"a, ""b""\nc",2\n3,d,4\n' * 200))
-    assert (preview.rows, preview.cells(1)) == (400, [["1", 'a, "b"\nc', "2"]])
+    assert (preview.rows, [each.text(0) for each in preview.table.columns]) == (400, ["1", 'a, "b"\nc', "2"])
 
 
 def test_a_late_word_in_a_column_of_numbers_is_named(saved, either_size):

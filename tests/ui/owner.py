@@ -67,7 +67,7 @@ def preview(user):
     tab = user.view(PreviewTab)
     user.wait(lambda: not user.workspace.loading)
     user.workspace.ticked.emit()
-    user.wait(lambda: tab.sight and not user.workspace.loader.busy(tab))
+    user.wait(lambda: tab.contents and not user.workspace.loader.busy(tab))
     return tab
 
 

@@ -54,6 +54,26 @@ def test_a_typed_row_is_answered_as_the_model_answers_it(trained):
     assert any(part.text().startswith("Type a number") for part in user.find("weight").parent().findChildren(QLabel))
 
 
+def test_the_plot_varies_the_number_that_was_last_typed(trained):
+    user, model = trained, trained.snapshot.model
+    turn_to(user, "Predict")
+    assert answered(user).sweep.sweep.feature == "weight"
+    user.type("weight", "120")
+    select(user, "colour", "red")
+    user.type("price", "40")
+    sweep = answered(user).sweep.sweep
+    assert (sweep.feature, sweep.typed) == ("price", 40)
+    assert -2 < sweep.values[0] < 1 and 40 < sweep.values[-1] < 42  # the prices run from 0 to 14.5
+    assert sweep.answers == pytest.approx(
+        model.probabilities([[120, "red", price] for price in sweep.values]), abs=1e-6
+    )
+    user.type("price", "1e300")
+    assert answered(user).answer.text() in ("apple", "melon", "?")
+    user.click("Reset")
+    answered(user)
+    assert 0 < float(user.find("price").text()) < 14.5
+
+
 def test_a_number_is_predicted_in_the_targets_units(open_window):
     user = open_window("auto-mpg")
     user.train()
@@ -84,6 +104,14 @@ def test_a_model_without_its_data_predicts_a_file_and_saves_it(trained, open_win
     saved = read_table(tmp_path / "answers.csv")
     assert [row[4] for row in saved] == ["prediction", *expected]
     assert saved[1][1] == "'=1+1"
+
+
+def test_several_files_make_one_table_only_if_their_columns_are_the_same(trained, tmp_path):
+    names = ["weight", "colour", "price"]
+    files = [write_table(tmp_path / f"{row[0]}.csv", [names, row]) for row in ([60, "red", 1], [190, "green", 2])]
+    assert column_of(predict(trained, *files), "weight") == ["60", "190"]
+    predict(trained, files[0], write_table(tmp_path / "more.csv", [[*names, "note"], [1, "red", 1, "a"]]))
+    assert "more.csv has other columns" in trained.find("Prediction problem").text()
 
 
 def test_a_missing_column_is_named_beside_the_file(trained, tmp_path):

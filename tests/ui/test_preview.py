@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QAbstractSpinBox, QFileDialog
 
 from playground.data import load_dataset
 from playground.files.presets import read_preset
@@ -72,6 +72,24 @@ def test_found_columns_are_changed_together_by_keyboard(open_window, tmp_path):
     tab.columns.menu.close()
     preview(user)
     assert [feature.name for feature in user.workspace.encoding.features] == names[:7]
+
+
+def test_nothing_can_be_typed_until_the_data_has_been_surveyed(open_window, table):
+    user = open_window(table)
+    user.settle()
+    tab = user.window.tabs.content_of("Data")  # and no event is handled before the look at its boxes
+    assert tab.contents is None
+    assert [box.accessibleName() for box in tab.findChildren(QAbstractSpinBox) if box.isVisible()] == []
+    user.type("Validation", "0.3", within=preview(user))
+    assert user.experiment.data.validation == 0.3
+
+
+def test_a_generated_sets_columns_are_fixed_and_its_rows_stand_under_them(open_window):
+    tab = preview(open_window("spiral"))
+    role = tab.columns.model().index(0, 2)
+    QTest.mouseClick(tab.columns.viewport(), Qt.MouseButton.LeftButton, pos=tab.columns.visualRect(role).center())
+    assert not tab.columns.menu.isVisible() and "fixed" in role.data(Qt.ItemDataRole.ToolTipRole)
+    assert tab.columns.isVisible() and tab.rows.isVisible()
 
 
 def test_a_bad_choice_is_explained_and_can_be_put_right(open_window):

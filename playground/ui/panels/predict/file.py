@@ -1,6 +1,6 @@
 """A file of new rows or pictures, with an answer for each."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QProgressBar, QStackedWidget
+from PySide6.QtWidgets import QFrame, QProgressBar, QStackedWidget
 
-from playground.analysis.listing import Listing
+from playground.analysis.listing import Listing, shortened
 from playground.data import Note, Progress
 from playground.data.dataset import counted
 from playground.data.table import read_table
@@ -25,16 +25,36 @@ from playground.ui.panels.predict.answers import Answered, answer_files
 from playground.ui.pictures import icon_of, image_of
 from playground.ui.reading import DECIMALS, HEADERS, Notes, SortedListing, reading_picks
 from playground.ui.view import View
-from playground.ui.widgets import STRETCH, Glyph, button, column, frame, label, row
+from playground.ui.widgets import STRETCH, Glyph, button, column, frame, label, row, set_kind
 from playground.ui.workspace import Workspace
 
-INVITATIONS = {
-    False: (
-        "Drop a table of new rows here",
-        "Columns match by name, in any order, and the target may be left out. Every row gets an answer.",
-    ),
-    True: ("Drop pictures here", "One or several, a folder of them, an IDX file or a table of pixels."),
-}
+UNTRAINED = Note("untrained", "The network is untrained, so these are guesses. Press Train.", warning=True)
+
+
+class Invitation(QFrame):
+    """Says what to drop here, and offers to open it instead."""
+
+    def __init__(self, open_file: Callable[[], None], open_folder: Callable[[], None]) -> None:
+        super().__init__()
+        set_kind(self, "drop")
+        self._heading, self._terms = label(kind="heading"), label(kind="muted", wrap=True)
+        for text in (self._heading, self._terms):
+            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        file = button("Open a file…", "Predict for every row or picture in a file.", open_file, kind="primary")
+        file.setAccessibleName("Open new rows")
+        self._folder = button("Open a folder…", "Predict for every picture in a folder.", open_folder, kind="soft")
+        glyph = row(STRETCH, Glyph("tray-arrow-up", "accent", 44), STRETCH)
+        buttons = row(STRETCH, file, self._folder, STRETCH, gap=8, margins=(0, 10, 0, 0))
+        self.setLayout(column(STRETCH, glyph, self._heading, self._terms, buttons, STRETCH, gap=8, margins=24))
+
+    def display(self, pictures: bool) -> None:
+        self._heading.setText("Drop pictures here" if pictures else "Drop a table of new rows here")
+        self._terms.setText(
+            "One or several, a folder of them, an IDX file or a table of pixels."
+            if pictures
+            else "Columns match by name, in any order, and the target may be left out. Every row gets an answer."
+        )
+        self._folder.setVisible(pictures)
 
 
 def _sheets(path: Path, reading: Data, progress: Progress) -> tuple[tuple[str, ...], str | None]:
@@ -71,24 +91,14 @@ class FileView(View):
         self._busy = frame(row(self._progress, cancel))
         self._other = button("Open another…", "Predict for another file.", self._choose, "folder-open-outline", "link")
         help = "The file's own columns, then the prediction and each class's probability."
-        self._keep = button("Save as CSV…", help, self._save_all, "tray-arrow-down", "link")
-        self._invitation, self._terms = label(kind="heading"), label(kind="muted", wrap=True)
-        self._terms.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._folder = button(
-            "Open a folder…", "Predict for every picture in a folder.", self._choose_folder, kind="soft"
-        )
-        opener = button("Open a file…", "Predict for every row or picture in a file.", self._choose, kind="primary")
-        opener.setAccessibleName("Open new rows")
-        centred = [Glyph("tray-arrow-up", "accent", 44), self._invitation], [opener, self._folder]
-        glyph, heading = (row(STRETCH, part, STRETCH) for part in centred[0])
-        buttons = row(STRETCH, *centred[1], STRETCH, gap=8, margins=(0, 10, 0, 0))
-        self._drop = frame(column(STRETCH, glyph, heading, self._terms, buttons, STRETCH, gap=8, margins=24), "drop")
+        self._save_button = button("Save as CSV…", help, self._save_all, "tray-arrow-down", "link")
+        self._invitation = Invitation(self._choose, self._choose_folder)
         self._bodies = QStackedWidget()
-        self._bodies.addWidget(self._drop)
+        self._bodies.addWidget(self._invitation)
         self._bodies.addWidget(self.table)
         body = column(self._picks, self._problem, self.notes, (self._bodies, 1), gap=theme.GAP, margins=(0, 2, 4, 0))
-        self.lay_out(body, self._busy, self._other, self._keep)
-        self._save.setFixedWidth(0)  # it has a button of its own
+        self.lay_out(body, self._busy, self._other, self._save_button)
+        self._save.hide()  # it has a button of its own
         self._forget()
         workspace.ticked.connect(self._watch)
 
@@ -96,8 +106,7 @@ class FileView(View):
         self._forget()
         self._paths, self._reading = [Path(name) for name in names], Data(source=names[0])
         self._source = self.workspace.experiment.data.source
-        name = self._paths[0].name
-        self.title.setText(counted(len(names), "file") if names[1:] else name if len(name) < 36 else f"{name[:34]}…")
+        self.title.setText(counted(len(names), "file") if names[1:] else shortened(self._paths[0].name, 36))
         if self._paths[0].suffix.lower() in WORKBOOKS:
             work = partial(_sheets, self._paths[0], self._reading, self.workspace.loader.check)
             self.workspace.loader.submit(self._sheet, work, lambda found: self._offer_sheets(*found))
@@ -111,20 +120,18 @@ class FileView(View):
         self.hint(workspace.obstacle if encoding is None or snapshot is None else "")
         if encoding is None:
             return
-        for part, text in zip((self._invitation, self._terms), INVITATIONS[encoding.is_image], strict=True):
-            part.setText(text)
-        self._folder.setVisible(encoding.is_image)
+        self._invitation.display(encoding.is_image)
         self._picks.setVisible(bool(self._paths) and not encoding.is_image)
         if not self._paths:
             return
         if snapshot is None or workspace.engine_progress is not None:
-            self._keep.setEnabled(False)  # what is listed may be another network's
+            self._save_button.setEnabled(False)  # what is listed may be another network's
             return
         asked = (workspace.frame.generation, snapshot.step)
         # While it trains, the answers wait for a pause, as a file can take longer than a step.
         if asked != self._asked and not (workspace.frame.playing and self._asked):
             self._asked, self._share = asked, 0
-            self._keep.setEnabled(False)
+            self._save_button.setEnabled(False)
             workspace.loader.cancel(self)
             work = partial(answer_files, snapshot.model, self._paths, self._reading, self._note_share)
             done = partial(self._display, encoding.image_shape, snapshot.step)
@@ -181,10 +188,10 @@ class FileView(View):
         self.answered = answered
         self._error.setText(error)
         self._problem.setVisible(bool(error))
-        self._bodies.setCurrentWidget(self.table if answered else self._drop)
+        self._bodies.setCurrentWidget(self.table if answered else self._invitation)
         self._other.setVisible(answered is not None)
-        self._keep.setVisible(answered is not None)
-        self._keep.setEnabled(True)
+        self._save_button.setVisible(answered is not None)
+        self._save_button.setEnabled(True)
 
     def _display(self, shape: tuple[int, int, int] | None, step: int, answered: Answered) -> None:
         self._show(answered, "")
@@ -193,9 +200,6 @@ class FileView(View):
         )
         self.table.set_row_height(40 if shape else ROW_HEIGHT)
         self.table.fill(answered.listing)
-        untrained = [Note("untrained", "The network is untrained, so these are guesses. Press Train.", True)] * (
-            not step
-        )
-        self.notes.display([*untrained, *answered.notes])
+        self.notes.display(answered.notes if step else [UNTRAINED, *answered.notes])
         count = counted(len(answered.listing), "picture" if shape else "row")
         self.note.setText(f"{count}, answered after {counted(step, 'step')}" if step else count)

@@ -25,6 +25,7 @@ HEADINGS = {
 }
 WIDTHS = {TYPE: 120, ROLE: 112, MISSING: 76, BARS: 140}
 LINE_HEIGHT = 32
+NO_LIMIT = 2**24 - 1  # Qt's largest size
 TYPES = {
     "number": ("numeric", "An amount: one input, scaled."),
     "category": ("shape-outline", "A label: one input for each value."),
@@ -43,6 +44,7 @@ class ColumnsModel(QAbstractTableModel):
     def __init__(self, parent: QTableView) -> None:
         super().__init__(parent)
         self.lines: Sequence[Line] = ()
+        self.editable = True
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.lines)
@@ -57,7 +59,7 @@ class ColumnsModel(QAbstractTableModel):
         if role == Role.DisplayRole:
             return _text(profile, summary, place)
         if role == Role.ToolTipRole:
-            return tooltip(_help(profile, summary, place))
+            return tooltip(_help(profile, summary, place, self.editable))
         if role == Role.TextAlignmentRole:
             return _side(place)
         colours = theme.colours()
@@ -90,16 +92,18 @@ def _text(profile: Profile, summary: Summary, place: int) -> str:
     return texts[place][:200]
 
 
-def _help(profile: Profile, summary: Summary, place: int) -> str:
+def _help(profile: Profile, summary: Summary, place: int, editable: bool) -> str:
     if place == BARS:
         bars = zip(summary.histogram.labels, summary.histogram.counts, strict=True)
         return "\n".join(f"{name[:60]}: {count:,}" for name, count in bars)
     if place == MISSING:
-        return f"{summary.missing / len(profile.column):.1%} of the rows"
-    return {NAME: profile.name, GIST: summary.gist}.get(place, "Click to change it.")[:1000]
+        return f"{summary.missing / max(len(profile.column), 1):.1%} of the rows"
+    if place in (TYPE, ROLE):
+        return "Click to change it." if editable else "The columns of a generated set are fixed."
+    return (profile.name if place == NAME else summary.gist)[:1000]
 
 
-class Painter(QStyledItemDelegate):
+class ColumnsDelegate(QStyledItemDelegate):
     """Paints the type and the role as drop-down lists, and the histogram."""
 
     def __init__(self, cells: ColumnsModel) -> None:
@@ -110,6 +114,8 @@ class Painter(QStyledItemDelegate):
         super().initStyleOption(option, index)
         if index.column() in (TYPE, ROLE):
             option.text = ""
+        elif index.column() == NAME:
+            option.textElideMode = Qt.TextElideMode.ElideMiddle  # long names often differ only at the end
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
@@ -122,18 +128,19 @@ class Painter(QStyledItemDelegate):
         elif index.column() in (TYPE, ROLE):
             icon = ICONS[profile.type] if index.column() == TYPE else ROLES[profile.role][0]
             look = profile.role if index.column() == ROLE or profile.role == "ignored" else "feature"
-            _paint_chip(painter, box.adjusted(4, 4, -4, -5), index.data(), icon, look)
+            _paint_chip(painter, box.adjusted(4, 4, -4, -5), index.data(), icon, look, self._cells.editable)
         painter.restore()
 
 
-def _paint_chip(painter: QPainter, box: QRect, text: str, icon: str, look: str) -> None:
+def _paint_chip(painter: QPainter, box: QRect, text: str, icon: str, look: str, editable: bool) -> None:
     colours = theme.colours()
     fill, ink = {"target": (colours.button, "white"), "feature": (colours.field, colours.ink)}.get(
         look, ("transparent", colours.muted)
     )
     painter.setBrush(QColor(fill))
     painter.drawRoundedRect(box, 6, 6)
-    for name, left in [(icon, box.left() + 6), ("chevron-down", box.right() - 17)]:
+    icons = {icon: box.left() + 6} | ({"chevron-down": box.right() - 17} if editable else {})
+    for name, left in icons.items():
         theme.icon(name, ink if look == "target" else "muted").paint(painter, left, box.center().y() - 7, 15, 15)
     painter.setPen(QColor(ink))
     painter.setFont(theme.font(12, theme.MEDIUM))
@@ -142,7 +149,7 @@ def _paint_chip(painter: QPainter, box: QRect, text: str, icon: str, look: str) 
 
 def _paint_bars(painter: QPainter, box: QRectF, profile: Profile, summary: Summary) -> None:
     counts, colours = summary.histogram.counts.tolist(), theme.colours()
-    if not counts:
+    if not any(counts):
         return
     pitch, most = min(box.width() / len(counts), 18), max(counts)
     gap = 2 if profile.type == "category" and pitch > 9 else 1
@@ -156,16 +163,15 @@ def _paint_bars(painter: QPainter, box: QRectF, profile: Profile, summary: Summa
 
 
 class ColumnsView(QTableView):
-    typed = Signal(list, str)  # some profiles, and their new type
-    cast = Signal(list, str)  # and their new role
+    type_chosen = Signal(list, str)  # some profiles, and their new type
+    role_chosen = Signal(list, str)  # and their new role
 
     def __init__(self) -> None:
         super().__init__()
         self.cells = ColumnsModel(self)
-        self.editable = True
         self.menu = QMenu(self, toolTipsVisible=True)
         self.setModel(self.cells)
-        self.setItemDelegate(Painter(self.cells))
+        self.setItemDelegate(ColumnsDelegate(self.cells))
         self.setAccessibleName("Columns")
         self.setAccessibleDescription("Enter changes the type or the role that has the cursor.")
         set_kind(self, "listing")
@@ -199,21 +205,31 @@ class ColumnsView(QTableView):
             self.cells.endResetModel()
             self.scrollToTop()
 
+    def shrink_to_fit(self, shrinking: bool) -> None:
+        self.setMaximumHeight(HEADER_HEIGHT + LINE_HEIGHT * len(self.cells.lines) + 2 if shrinking else NO_LIMIT)
+
+    def _is_choice(self, index: Index) -> bool:
+        return self.cells.editable and index.column() in (TYPE, ROLE)
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if (index := self.indexAt(event.position().toPoint())).column() in (TYPE, ROLE):
+        if self._is_choice(index := self.indexAt(event.position().toPoint())):
             self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
             self._offer(index)
         else:
             super().mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        clickable = self.indexAt(event.position().toPoint()).column() in (TYPE, ROLE)
+        clickable = self._is_choice(self.indexAt(event.position().toPoint()))
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if clickable else Qt.CursorShape.ArrowCursor)
         super().mouseMoveEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         index = self.currentIndex()
-        if index.isValid() and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+        if (
+            self.cells.editable
+            and index.isValid()
+            and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
+        ):
             self._offer(index if index.column() == TYPE else index.siblingAtColumn(ROLE))
         else:
             super().keyPressEvent(event)
@@ -223,14 +239,14 @@ class ColumnsView(QTableView):
         profiles = [self.cells.lines[row][0] for row in (selected if index.row() in selected else [index.row()])]
         if several := len(profiles) > 1:
             profiles = [profile for profile in profiles if profile.role != "target"]
-        signal, options = (self.typed, TYPES) if index.column() == TYPE else (self.cast, ROLES)
+        signal, options = (self.type_chosen, TYPES) if index.column() == TYPE else (self.role_chosen, ROLES)
         for old in self.menu.actions():
             self.menu.removeAction(old)
             old.deleteLater()
         for option, (icon, help) in options.items():
             text = option.capitalize() + f" ({len(profiles):,} columns)" * (several and option != "target")
             entry = action(self.menu, text, help, partial(signal.emit, profiles, option), icon=icon)
-            if not self.editable or (option == "target" and several):
+            if option == "target" and several:
                 entry.setEnabled(False)
             elif option == "feature" and profiles[0].role == "target":
                 entry.setEnabled(False)

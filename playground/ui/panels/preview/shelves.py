@@ -41,7 +41,7 @@ class Shelves(QWidget):
         ]:
             painter.setFont(font)
             painter.setPen(QColor(shade))
-            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
+            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room)
             painter.drawText(QRectF(0, top + down, room, 18), Qt.AlignmentFlag.AlignVCenter, text)
         painter.setPen(Qt.PenStyle.NoPen)
         for share, shade in [(1, colours.field), (shelf.count / most, theme.class_colour(index))]:
