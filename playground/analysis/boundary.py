@@ -14,10 +14,8 @@ def shade(
     for chances in np.moveaxis(probabilities, -1, 0):
         best, second = np.maximum(best, chances), np.maximum(second, np.minimum(best, chances))
     strength = 0.31 if hard else 0.05 + 0.26 * (best - second).clip(0, 1)[..., None]
-    picture: NDArray[np.uint8] = (background + strength * (colours - background)[probabilities.argmax(-1)]).astype(
-        np.uint8
-    )
-    return picture
+    picture: Floats = background + strength * (colours - background)[probabilities.argmax(-1)]
+    return picture.astype(np.uint8)
 
 
 def tint(shares: NDArray[np.floating], below: Floats, zero: Floats, above: Floats) -> NDArray[np.uint8]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from playground.analysis.sampling import sample
 from playground.data import Part
 from playground.data.column import Floats
 from playground.experiment import Blueprint
@@ -30,11 +31,8 @@ def costs(model: Model, train: Part, weights: Floats, biases: Floats) -> Floats:
     from playground.engine.feed import Feed
     from playground.engine.parameters import Parameters
 
-    blueprint, every = model.blueprint, -(-len(train) // MOST_ROWS)
-    feed, parameters = (
-        Feed(blueprint.task, train.inputs[::every].copy(), train.targets[::every].copy()),
-        Parameters(blueprint),
-    )
+    blueprint, rows = model.blueprint, sample(train, MOST_ROWS)
+    feed, parameters = Feed(blueprint.task, rows.inputs, rows.targets), Parameters(blueprint)
     evaluator = Evaluator(blueprint, parameters, len(feed), threads=1, density=1)
 
     def cost(weight: float, bias: float) -> float:
@@ -47,7 +45,8 @@ def costs(model: Model, train: Part, weights: Floats, biases: Floats) -> Floats:
 
 def surroundings(model: Model, train: Part, path: Floats) -> Floats:
     """The limits of the weight, then of the bias: round the best straight line, with room for the path."""
-    x, y = train.inputs[:, 0].astype(np.float64), train.targets.astype(np.float64)
+    rows = sample(train, MOST_ROWS)
+    x, y = rows.inputs[:, 0].astype(np.float64), rows.targets.astype(np.float64)
     middle = path[0] if model.classes else np.linalg.lstsq(np.column_stack([x, np.ones(len(x))]), y)[0]
     farthest = np.abs(path.clip(-LARGEST, LARGEST) - middle).max(axis=0)
     reach = 2 ** np.ceil(np.log2(np.maximum(1.2 * farthest, 2)))  # in steps, so that the surface is seldom redrawn

@@ -1,14 +1,22 @@
 """What layers, and the numbers in them, are called. People count from 1."""
 
-from collections.abc import Sequence
+import re
 
 import numpy as np
 
+from playground.analysis.listing import shortened
 from playground.data import Encoding
 from playground.data.encoding import Number, Scaling
+from playground.data.terms import RECIPES
 from playground.experiment import Blueprint, Shape
 
 INPUT = -1  # in the place of a layer's index
+SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+def column_label(name: str) -> str:
+    """A column's name as the window writes it: x1 is x₁. Files keep the name itself."""
+    return name.translate(SUBSCRIPTS) if re.fullmatch("x[0-9]+", name) else name
 
 
 def layer_name(blueprint: Blueprint, layer: int) -> str:
@@ -21,12 +29,11 @@ def shape_of(blueprint: Blueprint, layer: int) -> Shape:
 
 def input_names(encoding: Encoding) -> list[str]:
     """Of a table."""
-    return encoding.term_names or [
-        name
-        for feature in encoding.features
-        for name in (
-            [feature.name] if isinstance(feature, Number) else [f"{feature.name}: {c}" for c in feature.categories]
-        )
+    names = [column_label(feature.name) for feature in encoding.features]
+    return [RECIPES[term].label(names) for term in encoding.terms] or [
+        label
+        for name, feature in zip(names, encoding.features, strict=True)
+        for label in ([name] if isinstance(feature, Number) else [f"{name}: {each}" for each in feature.categories])
     ]
 
 
@@ -42,11 +49,7 @@ def class_names(encoding: Encoding) -> list[str]:
 def class_name(encoding: Encoding, index: int) -> str:
     """A bare number says little, so it gets the target's name."""
     name = encoding.classes[index]
-    return f"{encoding.target_name[:20]} {name}" if name.isdigit() else name[:40]
-
-
-def pixel_name(place: Sequence[int], channels: int) -> str:
-    return f"Row {place[0] + 1}, col {place[1] + 1}" + (f", ch {place[2] + 1}" if channels > 1 else "")
+    return f"{shortened(encoding.target_name, 20)} {name}" if name.isdigit() else shortened(name, 40)
 
 
 def place_in(shape: Shape, flat: int | np.integer) -> tuple[int, ...]:
@@ -54,7 +57,10 @@ def place_in(shape: Shape, flat: int | np.integer) -> tuple[int, ...]:
 
 
 def name_in(shape: Shape, flat: int) -> str:
-    return f"Unit {flat + 1}" if len(shape) == 1 else pixel_name(place_in(shape, flat), shape[2])
+    if len(shape) == 1:
+        return f"Unit {flat + 1}"
+    row, column, channel = place_in(shape, flat)
+    return f"Row {row + 1}, col {column + 1}" + (f", ch {channel + 1}" if shape[2] > 1 else "")
 
 
 def answer_name(encoding: Encoding, target: float) -> str:
@@ -64,13 +70,14 @@ def answer_name(encoding: Encoding, target: float) -> str:
 def row_text(encoding: Encoding, inputs: np.ndarray, most: int = 8) -> list[tuple[str, str]]:
     """The first features of an encoded row of a table, in the data's own terms."""
     if encoding.terms:
-        return [(name, f"{value:.5g}") for name, value in zip(encoding.term_names, inputs, strict=True)]
+        return [(name, f"{value:.5g}") for name, value in zip(input_names(encoding), inputs, strict=True)]
     cells = []
     for feature, span in encoding.spans()[:most]:
+        name = column_label(feature.name)
         if isinstance(feature, Number):
-            cells.append((feature.name, f"{float(raw_values(inputs[span], feature.scaling)[0]):.5g}"))
+            cells.append((name, f"{float(raw_values(inputs[span], feature.scaling)[0]):.5g}"))
         else:
-            cells.append((feature.name, feature.categories[inputs[span].argmax()] if inputs[span].any() else "–"))
+            cells.append((name, feature.categories[inputs[span].argmax()] if inputs[span].any() else "–"))
     return cells
 
 

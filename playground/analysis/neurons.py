@@ -35,7 +35,7 @@ class Tier:
 
 
 @dataclass(frozen=True)
-class Knob:
+class Parameter:
     """One number that training adjusts: a unit's bias, or the weight of one of its inputs."""
 
     layer: int
@@ -75,6 +75,12 @@ def weight_shape(blueprint: Blueprint, layer: int) -> Shape:
     placed = blueprint.layers[layer]
     kernel = (placed.layer.kernel,) * 2 if isinstance(placed.layer, Conv) else placed.input_shape[:-1]
     return (*kernel, placed.input_shape[-1])
+
+
+def pictured_layers(blueprint: Blueprint) -> list[int]:
+    """Those whose weights can be seen as pictures: convolutions, and a dense layer that reads a picture."""
+    layers = enumerate(blueprint.layers)
+    return [at for at, placed in layers if isinstance(placed.layer, Conv | Dense) and len(placed.input_shape) == 3]
 
 
 def weight_pictures(model: Model, layer: int, units: range, channel: int = 0) -> NDArray[np.float32]:

@@ -4,15 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.ui import theme
+from playground.ui.paint import LEFT, RIGHT, colour, fill, write
 from playground.ui.saving import Sheet
 from playground.ui.widgets import describe
 
 MOST_BARS = 10
+TYPE = (14, theme.MEDIUM)
 
 
 class Bars(QWidget):
@@ -30,24 +32,18 @@ class Bars(QWidget):
         return [("Class", "Probability"), *self.bars]
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, best = theme.colours(), max((share for _, share in self.bars), default=0)
-        height, middle = min(self.height() / max(len(self.bars), 1), 48), Qt.AlignmentFlag.AlignVCenter
+        best, metrics = max((share for _, share in self.bars), default=0), QFontMetrics(theme.steady_font(*TYPE))
+        height = min(self.height() / max(len(self.bars), 1), 48)
+        names = min(max((metrics.horizontalAdvance(name) for name, _ in self.bars), default=0), self.width() // 3)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setFont(theme.steady_font(14, theme.MEDIUM))
-            metrics = painter.fontMetrics()
-            left = (
-                min(max((metrics.horizontalAdvance(name) for name, _ in self.bars), default=0), self.width() // 3) + 14
-            )
             for index, (name, share) in enumerate(self.bars):
                 line, leads = QRectF(0, index * height, self.width(), height), share == best > 0
-                painter.setPen(QColor(colours.ink if leads else colours.muted))
-                painter.drawText(line, middle, metrics.elidedText(name, Qt.TextElideMode.ElideRight, left - 10))
+                shade = "ink" if leads else "muted"
+                write(painter, QRectF(0, line.y(), names + 4, height), name, LEFT, shade, *TYPE)
                 figure = f"{share:.1%}" if 0.995 <= share < 0.9995 else f"{share:.0%}"  # nearly sure is not sure
-                painter.drawText(line, middle | Qt.AlignmentFlag.AlignRight, figure if best else "")
-                painter.setPen(Qt.PenStyle.NoPen)
-                for length, shade in [(1, colours.field), (min(share, 1), colours.accent if leads else colours.faint)]:
-                    painter.setBrush(QColor(shade))
-                    painter.drawRoundedRect(
-                        QRectF(left, line.center().y() - 7, length * (self.width() - left - 52), 14), 4, 4
-                    )
+                write(painter, line, figure if best else "", RIGHT, shade, *TYPE)
+                bar = QRectF(names + 14, line.center().y() - 7, self.width() - names - 66, 14)
+                fill(painter, bar, colour("field"), 4)
+                bar.setWidth(min(share, 1) * bar.width())
+                fill(painter, bar, colour("accent" if leads else "faint"), 4)

@@ -88,7 +88,9 @@ class Brush(QWidget):
         for name, button in self._tools.items():
             button.setVisible(name in offered)
         self._clear.setEnabled(bool(data.painted or data.erased))
-        self._caption.setText("Full " if len(data.painted) == MAX_PAINTED else "Paint ")
+        full = len(data.painted) == MAX_PAINTED
+        self._caption.setText("Full " if full else "Paint ")
+        self._caption.setToolTip(f"At most {MAX_PAINTED:,} points can be painted. Erase some to paint more." * full)
         if self.picked not in offered or data.source != self._source:
             self.picked, self._source = None, data.source
             self.pick(offered[0] if plane and not plane.pattern else None)

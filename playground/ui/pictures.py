@@ -20,18 +20,17 @@ def image_of(pixels: NDArray[np.generic]) -> QImage:
     """From bytes by height, width and channel."""
     height, width, channels = pixels.shape
     colour = np.ascontiguousarray(pixels[..., :3] if channels >= 3 else pixels[..., :1].repeat(3, axis=2))
-    return QImage(colour.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888).convertToFormat(
-        QImage.Format.Format_RGB32
-    )
+    borrowed = QImage(colour.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888)
+    return borrowed.convertToFormat(QImage.Format.Format_RGB32)
 
 
-def paint_picture(painter: QPainter, picture: QImage, box: QRectF) -> None:
+def paint_picture(painter: QPainter, picture: QImage, box: QRectF, radius: float = 7) -> None:
     """It fills the box, and is edged with the painter's pen."""
     brush = QBrush(picture)
     across, down = box.width() / picture.width(), box.height() / picture.height()
     brush.setTransform(QTransform(across, 0, 0, down, box.x(), box.y()))
     painter.setBrush(brush)
-    painter.drawRoundedRect(box, 7, 7)
+    painter.drawRoundedRect(box, radius, radius)
 
 
 def icon_of(picture: QImage) -> QIcon:

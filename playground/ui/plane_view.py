@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
 
+from playground.analysis.names import column_label
+from playground.analysis.sampling import affordable_places
 from playground.analysis.shown_rows import ShownRows
 from playground.analysis.slices import Component, Slice, principal_slice, slice_along
 from playground.data import Encoding
@@ -16,6 +16,7 @@ from playground.data.column import Floats
 from playground.ui import theme
 from playground.ui.brush import Brush
 from playground.ui.plots import Key, Legend
+from playground.ui.plots.shading import Shading
 from playground.ui.rows_view import RowsView
 from playground.ui.saving import Sheet
 from playground.ui.widgets import Choice, Item, Line, column, describe, frame, row, toggle
@@ -23,9 +24,10 @@ from playground.ui.workspace import Workspace
 
 MULTIPLICATIONS = 2e9  # for one picture: a larger network gets a coarser grid
 PLACES_MOVING, PLACES_STILL = 64, 200  # along each side
+ROOM_FOR_COUNT = 100  # pixels of the legend
 
 # From the answers over a grid, and its ticks, to a picture and some lines. It runs off the GUI thread.
-Artist = Callable[[NDArray[np.floating], Floats, Floats], tuple[NDArray[np.uint8], Floats]]
+Shader = Callable[[NDArray[np.floating], Floats, Floats], tuple[NDArray[np.uint8], Floats]]
 
 
 @dataclass(frozen=True)
@@ -43,9 +45,7 @@ class PlaneView(RowsView):
         self.plane: Slice | None = None
         self.regions: Regions | None = None
         self._drawn: Slice | None = None
-        self._picture = self.plot.add(pg.ImageItem(axisOrder="row-major"))
-        self._picture.setZValue(-1)
-        self.plot.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        self._picture = Shading(self.plot)
         self.plot.tighten()
         self._invitation = self.plot.add(pg.TextItem("Click or drag here to paint", anchor=(0.5, 0.5)))
         self._invitation.setFont(theme.font())
@@ -65,7 +65,7 @@ class PlaneView(RowsView):
         parts = self.brush, self._chooser, self._slice_note, (self.plot, 1), self.legend, self._overflow
         self.lay_out(column(*parts, gap=3), *tools)
 
-    def artist(self, encoding: Encoding) -> Artist:
+    def shader(self, encoding: Encoding) -> Shader:
         raise NotImplementedError
 
     def draw_rows(self, rows: ShownRows, x: Floats, y: Floats) -> None:
@@ -80,17 +80,13 @@ class PlaneView(RowsView):
         self._picture.setVisible(regions is not None)
         self.border.setVisible(regions is not None)
         if regions and self.plane:
-            (left, right), (bottom, top) = self.plane.limits
-            # Each pixel is centred on its place, so the picture overhangs by half a pixel.
-            x, y = np.array([right - left, top - bottom]) / (len(regions.picture) - 1) / 2
-            self._picture.setImage(regions.picture, levels=None, autoLevels=False)
-            self._picture.setRect(QRectF(left, bottom, right - left, top - bottom).adjusted(-x, -y, x, y))
+            self._picture.display(regions.picture, self.plane.limits)
             self.border.setData(*regions.borders.reshape(-1, 2).T, connect="pairs")
         if self.outlook:
             first, second = self.keys(self.outlook.encoding)
-            # Judged by the longest that they get, so that the plot does not jump as a count changes.
-            needed = sum(self.legend.fontMetrics().horizontalAdvance(text) + 32 for text, _, _ in first)
-            apart = bool(first) and needed + 100 * (1 + len(self.held_back_keys("ink"))) > self.legend.width() + 10
+            # The count of wrong rows always gets its room, so that the plot does not jump as it changes.
+            needed = self.legend.width_of([*first, *self.held_back_keys("ink")]) + ROOM_FOR_COUNT
+            apart = bool(first) and needed > self.legend.width()
             self.legend.display(first if apart else first + second)
             self._overflow.display(second)
             self._overflow.setVisible(apart)
@@ -130,7 +126,7 @@ class PlaneView(RowsView):
     def data_changed(self, encoding: Encoding) -> None:
         for choice in self._choices:
             choice.clear()
-            choice.addItems([axis.name for axis in encoding.axes])
+            choice.addItems([column_label(axis.name) for axis in encoding.axes])
         self._chooser.setVisible(len(encoding.axes) > 2)
         self._components.setVisible(self.rows is not None)
         self._slice_note.setVisible(len(encoding.features) > 2)
@@ -141,7 +137,7 @@ class PlaneView(RowsView):
         if self.outlook.slice is not self._drawn or self.plane is None:
             self._drawn, size = self.outlook.slice, self.plot.plotItem.vb.size()
             shape = max(size.width(), 1) / max(size.height(), 1)
-            self._frame(self._drawn.widened(shape) if self.outlook.is_generated else self._drawn)
+            self._show_plane(self._drawn.widened(shape) if self.outlook.is_generated else self._drawn)
         plane, rows, snapshot = self.plane, self.rows, self.workspace.snapshot
         assert plane
         if not snapshot:
@@ -149,22 +145,21 @@ class PlaneView(RowsView):
             if self.workspace.obstacle or self.workspace.engine_progress is not None:
                 self.show_regions(None)
             return
-        model, artist = snapshot.model, self.artist(encoding)
+        model, shader = snapshot.model, self.shader(encoding)
         most = PLACES_MOVING if self.workspace.frame.playing or self.workspace.past else PLACES_STILL
-        affordable = (MULTIPLICATIONS / (model.blueprint.parameters + 2000 * len(encoding.classes))) ** 0.5
-        places = int(np.clip(affordable, 16, most))
+        places = affordable_places(model.blueprint, 16, most, MULTIPLICATIONS)
 
-        def survey() -> Regions:
+        def find_regions() -> Regions:
             grid = plane.inputs(model.encoding, places)
             answers = np.nan_to_num(model.answers(np.concatenate([grid, rows.inputs]) if rows else grid))
             over = answers[: len(grid)].reshape(places, places, *answers.shape[1:])
-            return Regions(over, *artist(over, *plane.ticks(places)), rows, answers[len(grid) :])
+            return Regions(over, *shader(over, *plane.ticks(places)), rows, answers[len(grid) :])
 
         def show(regions: Regions) -> None:
             if self._lies_on(plane):
                 self.show_regions(regions)
 
-        self.compute(survey, show)
+        self.compute(find_regions, show)
 
     def _lies_on(self, plane: Slice) -> bool:
         return bool(self.plane and (self.plane.limits, self.plane.axes) == (plane.limits, plane.axes))
@@ -175,15 +170,15 @@ class PlaneView(RowsView):
         self._drawn = None
         self.invalidate()
 
-    def _frame(self, plane: Slice) -> None:
+    def _show_plane(self, plane: Slice) -> None:
         same, self.plane = self._lies_on(plane), plane
         blended = isinstance(plane.axes[0], Component)
         self._components.setChecked(blended)
         for choice, axis in zip(self._choices, plane.axes, strict=True):
             choice.setEnabled(not blended)
-            choice.setCurrentText(axis.name)
+            choice.setCurrentText(column_label(axis.name))
         self._slice_note.setText(f"Other {'components' if blended else 'features'} are held at their averages.")
-        self.plot.name_axes(*(self.axis_name(axis.name) for axis in plane.axes))
+        self.plot.name_axes(*(axis.name for axis in plane.axes))
         self.plot.set_limits(*plane.limits)
         self.dots.setVisible(self.rows is not None)
         self._invitation.setVisible(self.rows is not None and not self.rows.total)

@@ -1,11 +1,14 @@
 """The values under the pointer, in a small box beside it."""
 
+import textwrap
+
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
 from playground.ui.widgets import set_kind
 
 GAP = 14  # pixels from the pointer
+WIDTH = 70  # characters, past which a line wraps
 
 
 class Readout(QLabel):
@@ -26,7 +29,7 @@ class Readout(QLabel):
             return
         if (window := self._subject.window()) is not self.parent():
             self.setParent(window)
-        self.setText(text)
+        self.setText("\n".join(textwrap.fill(line, WIDTH) for line in text.splitlines()))
         self.adjustSize()
         at = self._subject.mapTo(window, pointer.toPoint())
         left = at.x() + GAP if at.x() + GAP + self.width() < window.width() else at.x() - GAP - self.width()

@@ -51,10 +51,6 @@ class RowsView(View):
         samples = self.outlook.data.samples
         return 11 if samples <= 100 else 8 if samples <= 750 else 6
 
-    @staticmethod
-    def axis_name(name: str) -> str:
-        return {"x1": "x₁", "x2": "x₂"}.get(name, name)
-
     def held_back_keys(self, colour: str) -> list[Key]:
         shade = getattr(theme.colours(), colour)
         return [("Validation", shade, "hollow")] if self.rows and self.rows.held_back.any() else []

@@ -73,7 +73,7 @@ def check_every_step(example):
     for step in steps_of(example.blueprint):
         shape = example.output_of(step.layer).shape
         corners = [(0,) * len(shape), tuple(size - 1 for size in shape)]
-        for place in [example.telling_place(step.layer), *corners, tuple(map(int, random.integers(shape)))]:
+        for place in [example.interesting_place(step.layer), *corners, tuple(map(int, random.integers(shape)))]:
             check_with_a_calculator(working := work_out(example, step, place))
             if working.parts:
                 check_with_a_calculator(work_out(example, step, place, int(random.integers(working.parts.total))))

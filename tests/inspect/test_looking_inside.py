@@ -7,10 +7,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from playground.analysis.inside.filters import pictured_layers
 from playground.analysis.inside.projection import principal_components, project_layers
-from playground.analysis.inside.statistics import POINTS, Distribution, Surveyor
-from playground.analysis.neurons import weight_pictures
+from playground.analysis.inside.statistics import POINTS, Distribution, LayerRecorder
+from playground.analysis.neurons import pictured_layers, weight_pictures
 from playground.data import load_dataset
 from playground.files.by_hand import page_for
 from playground.files.presets import bundled_presets, read_preset
@@ -23,10 +22,10 @@ def start(experiment):
 
 
 def whole_course(run):
-    surveyor, now = Surveyor(run.dataset.train), run.snapshot()
-    while not (course := surveyor.course(now)).complete:
+    recorder, now = LayerRecorder(run.dataset.train), run.snapshot()
+    while not (history := recorder.history(now)).complete:
         pass
-    return course
+    return history
 
 
 def test_a_distribution_counts_every_number():
@@ -59,7 +58,7 @@ def test_dead_units_are_counted():
     run = start(read_preset("iris"))
     now = run.snapshot()
     now.model.weights["0.bias"][:] = [-99] * 3 + [99] * 7
-    states = Surveyor(run.dataset.train).course(now).states[-1]
+    states = LayerRecorder(run.dataset.train).history(now).states[-1]
     assert states[0].dead == pytest.approx(0.3) and math.isnan(states[3].dead)
 
 
@@ -68,14 +67,14 @@ def test_the_size_of_an_update_is_that_of_the_step_which_followed(optimiser):
     experiment = read_preset("iris").with_training(optimizer=optimiser, epochs=30, schedule="cosine")
     run, again = start(experiment), start(experiment)
     run.finish()
-    course = whole_course(run)
-    assert 10 < len(course.epochs) <= POINTS + 1 and course.epochs[0] == 0 and course.epochs[-1] == 30
-    point = len(course.epochs) // 2
-    while again.epoch < course.epochs[point]:
+    history = whole_course(run)
+    assert 10 < len(history.epochs) <= POINTS + 1 and history.epochs[0] == 0 and history.epochs[-1] == 30
+    point = len(history.epochs) // 2
+    while again.epoch < history.epochs[point]:
         again.advance(again.step + 1)
     before = again.model().weights
     again.advance(again.step + 1)
-    for layer, state in course.states[point].items():
+    for layer, state in history.states[point].items():
         old, new = before[f"{layer}.weight"], again.model().weights[f"{layer}.weight"]
         assert state.update == pytest.approx(np.linalg.norm(new - old) / np.linalg.norm(old), rel=1e-3)
 
@@ -92,10 +91,10 @@ def test_surveying_changes_no_bit_of_the_run():
 def test_principal_components_match_the_singular_values():
     random = np.random.default_rng(0)
     values = (random.normal(size=(300, 40)) * 0.85 ** np.arange(40)) @ random.normal(size=(40, 120)) + 5
-    points, kept = principal_components(values.astype(np.float32))
+    points, shares = principal_components(values.astype(np.float32))
     left, sizes, _ = np.linalg.svd(values - values.mean(axis=0), full_matrices=False)
     assert abs(points) == pytest.approx(abs(left[:, :2] * sizes[:2]), abs=0.02)
-    assert kept == pytest.approx((sizes[:2] ** 2).sum() / (sizes**2).sum(), rel=1e-3)
+    assert shares == pytest.approx(sizes[:2] ** 2 / (sizes**2).sum(), rel=1e-3)
 
 
 def test_two_units_are_plotted_as_they_are():

@@ -61,10 +61,10 @@ def test_it_costs_nothing_until_shown_or_once_hidden(open_window):
     assert user.window.findChild(SpacesView) is None
     user.window.tabs.setCurrentIndex(0)
     user.train()
-    assert view.table.course.epochs == [0]
+    assert view.table.history.epochs == [0]
     inspect(user, "Layer health", LayersView)
-    assert len(view.table.course.epochs) > 20 and view.table.course.epochs[-1] == user.snapshot.epoch
-    assert len(view.trend.lines[0].getData()[0]) == len(view.table.course.epochs)
+    assert len(view.table.history.epochs) > 20 and view.table.history.epochs[-1] == user.snapshot.epoch
+    assert len(view.trend.lines[0].getData()[0]) == len(view.table.history.epochs)
 
 
 def test_an_example_is_followed_from_the_inputs_to_the_update(open_window):
@@ -113,9 +113,9 @@ def test_pointing_at_an_output_pixel_shows_its_patch_and_kernel(open_window):
     assert view.sheet.note.text() == "Row 10, col 13, ch 4"
 
     filters = inspect(user, "Weight pictures", FiltersView)
-    assert len(filters.mosaic.boxes()) == 32
-    assert np.array_equal(filters.mosaic.tiles.weights[3], kernel)
-    assert float(filters.mosaic.explain(filters.mosaic.boxes()[3].center()).split()[-1].replace("−", "-")) == (
+    assert len(filters.grid.boxes()) == 32
+    assert np.array_equal(filters.grid.tiles.weights[3], kernel)
+    assert float(filters.grid.explain(filters.grid.boxes()[3].center()).split()[-1].replace("−", "-")) == (
         pytest.approx(kernel[1, 1], rel=1e-4)
     )
 
@@ -169,7 +169,7 @@ def test_it_shows_an_earlier_moment_of_the_timeline(open_window):
     user.train()
     view, past = inspect(user, "Layer health", LayersView), user.snapshot.rewound(5)
     user.workspace.look_back(past)
-    user.wait(lambda: view.table.course.epochs[-1] == past.epoch)
+    user.wait(lambda: view.table.history.epochs[-1] == past.epoch)
     assert view.table.states[0][1].weights.high == abs(past.model.weights["0.weight"]).max()
     assert inspect(user, "Step by step", ExampleView).example.model is past.model
 

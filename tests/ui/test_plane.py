@@ -235,9 +235,9 @@ def test_the_path_of_descent_lies_on_the_cost_surface(open_window):
     user = open_window("line")
     user.train()
     view = caught_up(user, DescentView)
-    x, (weights, biases) = np.array([1, 2, 3]), np.meshgrid(*view.landscape.ticks)
+    x, (weights, biases) = np.array([1, 2, 3]), np.meshgrid(*view.surface.ticks)
     expected = ((weights[..., None] * x + biases[..., None] - x) ** 2).mean(axis=-1)
-    np.testing.assert_allclose(view.landscape.costs, expected, atol=1e-4)
+    np.testing.assert_allclose(view.surface.costs, expected, atol=1e-4)
     path = np.transpose(view.path.getData())
     assert path[0].tolist() == [0, 0] and path[-1] == pytest.approx([1, 0], abs=0.01) and len(path) > 100
     user.click("Rate 0.2")

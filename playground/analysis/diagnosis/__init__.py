@@ -1,6 +1,6 @@
 """What has gone wrong in training, why, and what to do about it."""
 
-from playground.analysis.diagnosis import capacity, course, layers, settings
+from playground.analysis.diagnosis import capacity, curves, layers, settings
 from playground.analysis.diagnosis.case import Case
 from playground.analysis.diagnosis.finding import Finding, Fix
 from playground.data import Dataset
@@ -27,9 +27,9 @@ CAUSES_OF_GROWTH = (settings.unscaled_inputs, layers.exploding_gradients)  # bes
 def diagnose(snapshot: Snapshot, dataset: Dataset) -> list[Finding]:
     """The most pressing first. It reads training rows and the curves, never test rows, on the calling thread alone."""
     case = Case(snapshot, dataset)
-    growth = course.diverged(case) or course.unstable(case)
+    growth = curves.diverged(case) or curves.unstable(case)
     if not growth and not snapshot.step:
         return []
     cause = next(filter(None, (check(case) for check in (CAUSES_OF_GROWTH if growth else CAUSES))), None)
-    findings = [finding for finding in (growth or course.overfitting(case), cause) if finding]
-    return findings or [*filter(None, [course.no_better_than_baseline(case)])]
+    findings = [finding for finding in (growth or curves.overfitting(case), cause) if finding]
+    return findings or [*filter(None, [curves.no_better_than_baseline(case)])]

@@ -5,8 +5,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from playground.analysis.diagnosis.case import Case, sample
+from playground.analysis.diagnosis.case import Case
 from playground.analysis.diagnosis.finding import Finding, Fix
+from playground.analysis.sampling import sample
 from playground.data import Dataset, Part
 from playground.experiment import Data, Dense, Experiment, Layer, Output, Training
 from playground.run import Run
@@ -87,10 +88,8 @@ def _run_trials(dataset: Dataset) -> Trials | None:
     few, width = len(rows) <= FEW_ROWS, rows.inputs.shape[1]
     if dataset.encoding.is_image or width > (len(rows) / 2 if few else MOST_INPUTS):
         return None
-    inputs, targets = (
-        _standardised(rows.inputs),
-        rows.targets if dataset.encoding.classes else _standardised(rows.targets),
-    )
+    inputs = _standardised(rows.inputs)
+    targets = rows.targets if dataset.encoding.classes else _standardised(rows.targets)
     halves = [slice(None)] * 2 if few else np.array_split(np.random.default_rng(0).permutation(len(rows)), 2)
     fitted, judged = (Part(inputs[half], targets[half]) for half in halves)
     straight, bent = (_trial(layers, Dataset("", dataset.encoding, fitted), judged) for layers in ((), BENDS))

@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from playground.analysis.diagnosis.case import FLAT_SUMS, Case, Reading
+from playground.analysis.diagnosis.case import Case
 from playground.analysis.diagnosis.finding import Finding, Fix, figure, slower
+from playground.analysis.inside.readings import FLAT_SUMS, Reading
+from playground.data.dataset import counted
 from playground.experiment import Conv, Dense, Experiment
 from playground.experiment.layers import Weighted
 
@@ -38,7 +40,7 @@ def _uses(case: Case, *activations: str) -> bool:
 
 def _units(case: Case, index: int) -> str:
     shape = case.model.blueprint.layers[index].output_shape
-    return f"{shape[-1]:,} {'filter' if len(shape) > 1 else 'unit'}{'s' * (shape[-1] > 1)}"
+    return counted(shape[-1], "filter" if len(shape) > 1 else "unit")
 
 
 def identical_units(case: Case) -> Finding | None:
@@ -68,10 +70,8 @@ def dead_relus(case: Case) -> Finding | None:
             if case.first_layers[index].dead < reading.dead - 0.3 and _rate_is_high(case):
                 evidence += f" Steps at a rate of {case.training.learning_rate:g} killed them."
                 return Finding("dead-relu", "learning_rate", headline, evidence, slower(case.experiment, 0))
-            if (
-                case.first_layers[index].dead > 0.7
-                and getattr(case.experiment.layers[index], "bias_init", "") in SPREAD
-            ):
+            chosen_biases = getattr(case.experiment.layers[index], "bias_init", "") in SPREAD
+            if chosen_biases and case.first_layers[index].dead > 0.7:
                 evidence += " Their first biases are too far below zero."
                 return Finding("dead-relu", "bias_init", headline, evidence, _usual_start(case))
             fix = Fix("Use leaky ReLU", _swapping(case.experiment, ("relu",), "leaky-relu"))

@@ -4,8 +4,10 @@ import math
 
 import numpy as np
 
-from playground.analysis.diagnosis.case import SAMPLE_ROWS, Case, sample
+from playground.analysis.diagnosis.case import Case
 from playground.analysis.diagnosis.finding import Finding, Fix, figure
+from playground.analysis.inside.readings import SAMPLE_ROWS
+from playground.analysis.sampling import sample
 from playground.data.encoding import Scaling
 
 USUAL_RATES = {"sgd": 0.1, "momentum": 0.01, "nesterov": 0.01, "adagrad": 0.03}
@@ -15,7 +17,7 @@ USUAL_ADAPTIVE_RATE = 0.003
 def rate_too_small(case: Case) -> Finding | None:
     """A plateau looks the same in the curve, so the rate must also be far below the usual."""
     rate = case.training.learning_rate
-    if not case.struggling or (better := _rate(case)) < 20 * rate:
+    if not case.struggling or (better := _usual_rate(case)) < 20 * rate:
         return None
     learned = (name for name in case.model.weights if not name.endswith(("mean", "variance")))
     moved = max(float(abs(case.model.weights[name] - case.first_model.weights[name]).max()) for name in learned)
@@ -26,7 +28,7 @@ def rate_too_small(case: Case) -> Finding | None:
     return Finding("rate-too-small", "learning_rate", "The learning rate is too small to move.", evidence, fix)
 
 
-def _rate(case: Case) -> float:
+def _usual_rate(case: Case) -> float:
     """The optimiser's usual one, or less where a plain step of that size would overshoot."""
     usual = USUAL_RATES.get(case.training.optimizer, USUAL_ADAPTIVE_RATE)
     if case.training.optimizer not in ("sgd", "momentum", "nesterov"):

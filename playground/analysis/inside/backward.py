@@ -1,7 +1,5 @@
 """The backward pass: how much the loss L changes with one of a layer's outputs a, and with the sum z behind it."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from playground.analysis.inside.example import Example, Place
@@ -20,13 +18,11 @@ def go_back(example: Example, layer: int, place: Place) -> Working:
         return _from_the_loss(example, place)
     heading, why, reached, factors = _reach(example, layer + 1, place)
     deltas, name = example.deltas[layer + 1].ravel()[reached], example.namer(layer + 1)
-    table = products("To", _picking(name, reached), Column("", "Its δ", deltas), Column("×", heading, factors))
+    table = products(
+        "To", lambda row: name(int(reached[row])), Column("", "Its δ", deltas), Column("×", heading, factors)
+    )
     total = line("Gradient of the output", "∂L/∂a", "{Σ}", {"Σ": table.total}, example.value_gradients[layer][place])
     return Working(TITLE, why, [total, *_through_activation(example, layer, place)], table)
-
-
-def _picking(name: Callable[[int], str], reached: np.ndarray) -> Callable[[int], str]:
-    return lambda row: name(int(reached[row]))
 
 
 def _from_the_loss(example: Example, place: Place) -> Working:

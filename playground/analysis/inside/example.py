@@ -1,6 +1,6 @@
 """One row of the data, taken forward and back through a network by the engine."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, NamedTuple
@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from playground.analysis.inside.functions import activate, activation_of
-from playground.analysis.names import INPUT, input_names, name_in, output_names, place_in
+from playground.analysis.names import INPUT, input_names, layer_name, name_in, output_names, place_in
 from playground.engine.checkpoint import Arrays
 from playground.experiment import Blueprint, Conv, Training
 from playground.experiment.layers import Pool
@@ -115,7 +115,20 @@ class Example:
             return input_names(encoding).__getitem__
         return partial(name_in, self.output_of(layer).shape)
 
-    def telling_place(self, layer: int) -> Place:
+    def sheet(self) -> Iterator[Sequence[str | float]]:
+        """Every number on the way forward and back."""
+        yield ["Layer", "Place", "Sum z", "Output a", "Gradient of a", "Gradient of z"]
+        name = self.namer(INPUT)
+        yield from (["Input", name(at), "", x, "", ""] for at, x in enumerate(self.inputs.ravel().tolist()))
+        for layer, arrays in enumerate(zip(self.sums, self.values, self.value_gradients, self.deltas, strict=True)):
+            title, name = layer_name(self.blueprint, layer), self.namer(layer)
+            rows = np.column_stack([array.ravel() for array in arrays]).tolist()
+            if layer == self.last and self.blueprint.loss == "cross-entropy":  # its gradient goes straight to z
+                rows = [[z, a, "", delta] for z, a, _, delta in rows]
+            yield from ([title, name(at), *cells] for at, cells in enumerate(rows))
+        yield ["Loss", "", "", self.loss, "", ""]
+
+    def interesting_place(self, layer: int) -> Place:
         """Where to look first: somewhere that the numbers are not all zero."""
         values = self.output_of(layer)
         if layer == self.last:

@@ -18,7 +18,7 @@ class Projection:
     layer: int
     points: np.ndarray  # rows × 2
     width: int  # the layer's outputs. If there are only one or two, the points are those outputs themselves
-    kept: float  # the share of the variance that the points show
+    shares: np.ndarray  # of the variance, along each of the two
 
 
 def project_layers(model: Model, inputs: np.ndarray, before: list[Projection]) -> list[Projection]:
@@ -47,15 +47,15 @@ def _some_columns(values: np.ndarray) -> np.ndarray:
 def _project(layer: int, values: np.ndarray, width: int, like: Projection | None) -> Projection:
     values = np.nan_to_num(values.astype(np.float32), posinf=0, neginf=0)
     if width <= 2:
-        return Projection(layer, np.pad(values.astype(np.float64), [(0, 0), (0, 2 - width)]), width, 1.0)
-    points, kept = principal_components(values)
+        return Projection(layer, np.pad(values.astype(np.float64), [(0, 0), (0, 2 - width)]), width, np.ones(2))
+    points, shares = principal_components(values)
     if like:  # a direction's sign is arbitrary, and the picture should not flip from one frame or layer to the next
         points *= np.where((points * like.points).sum(axis=0) < 0, -1, 1)
-    return Projection(layer, points, width, kept)
+    return Projection(layer, points, width, shares)
 
 
-def principal_components(values: np.ndarray) -> tuple[np.ndarray, float]:
-    """The rows along their two directions of greatest variance, and the share of the variance that those hold.
+def principal_components(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows along their two directions of greatest variance, and the share of the variance that each holds.
 
     Products are by `einsum`, which keeps to this thread: BLAS would take the cores that training is using.
     """
@@ -69,4 +69,4 @@ def principal_components(values: np.ndarray) -> tuple[np.ndarray, float]:
     along = np.einsum("rc,dc->rd", centred, basis).astype(np.float64)
     turn = np.linalg.eigh(np.einsum("ri,rj->ij", along, along)).eigenvectors[:, :-3:-1]
     points, total = np.einsum("rd,dk->rk", along, turn), float(np.square(centred).sum(dtype=np.float64))
-    return points * scale, min(1.0, float(np.square(points).sum()) / total) if total else 1.0
+    return points * scale, (np.square(points).sum(axis=0) / (total or 1)).clip(max=1)

@@ -8,8 +8,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from playground.analysis.diagnosis.case import SAMPLE_ROWS, read_layers, sample
 from playground.analysis.inside.functions import activation_of
+from playground.analysis.inside.readings import SAMPLE_ROWS, read_layers
+from playground.analysis.sampling import MOST_VALUES, affordable_rows, sample
 from playground.data import Part
 from playground.engine.checkpoint import Checkpoint
 from playground.experiment import Blueprint, Dropout
@@ -22,10 +23,8 @@ if TYPE_CHECKING:
 BINS = 33
 SHARES = (0, 0.05, 0.25, 0.5, 0.75, 0.95, 1)
 MOST_NUMBERS = 20_000  # of a larger array, a fixed random choice stands for the rest
-MOST_VALUES = 1_500_000  # that one look at the network may trace
-MOST_MULTIPLICATIONS = 500_000_000
 STEADY_ROWS = 16  # one step on fewer says more about those rows than about the layer, so several are averaged
-POINTS = 48  # along a course, at most
+POINTS = 48  # along a history, at most
 TURN_SECONDS = 0.04  # that one look may spend on the past
 
 
@@ -65,20 +64,16 @@ States = dict[int, LayerState]  # by layer
 
 
 @dataclass(frozen=True, eq=False)
-class Course:
+class LayerHistory:
+    """The layers at some moments of a run."""
+
     blueprint: Blueprint
     epochs: list[float]
     states: list[States]  # the last is the present
     complete: bool
 
 
-def affordable_rows(blueprint: Blueprint, most: int, budget: float = 1) -> int:
-    values = sum(math.prod(placed.output_shape) for placed in blueprint.layers)
-    multiplications = sum(placed.multiplications for placed in blueprint.layers)
-    return int(np.clip(budget * min(MOST_VALUES / values, MOST_MULTIPLICATIONS / multiplications), 4, most))
-
-
-class Surveyor:
+class LayerRecorder:
     """Measures the moments of one run, each only once. For one thread at a time; it runs kernels."""
 
     def __init__(self, train: Part) -> None:
@@ -86,7 +81,7 @@ class Surveyor:
         self._measured: WeakKeyDictionary[Snapshot, States] = WeakKeyDictionary()
         self._trainer: Trainer | None = None
 
-    def course(self, now: Snapshot) -> Course:
+    def history(self, now: Snapshot) -> LayerHistory:
         """As much of it as one turn allows. Ask again until it is complete."""
         past = _spaced([moment for moment in now.timeline if moment.step < now.step])
         if now not in self._measured:
@@ -98,7 +93,7 @@ class Surveyor:
                 self._measured[past[index]] = self._measure(past[index].model, past[index])
         known = [moment for moment in (*past, now) if moment in self._measured]
         states = [self._measured[moment] for moment in known]
-        return Course(now.model.blueprint, [moment.epoch for moment in known], states, len(known) > len(past))
+        return LayerHistory(now.model.blueprint, [moment.epoch for moment in known], states, len(known) > len(past))
 
     def _measure(self, model: Model, stepping_from: Snapshot) -> States:
         blueprint = model.blueprint

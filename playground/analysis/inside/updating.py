@@ -1,5 +1,6 @@
 """The update: each weight's gradient, and the step that plain descent takes against it."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -97,7 +98,7 @@ def _batch_norm(example: Example, layer: int, unit: int) -> Working:
 def _over_pixels(inputs: Column, deltas: np.ndarray) -> Table:
     name = partial(name_in, (*deltas.shape, 1)) if deltas.ndim else lambda _: "This unit"
     table = products("Output", name, inputs, Column("×", "δ", deltas.ravel()))
-    return Table(table.heading, name, table.columns, summed=True, matters=deltas.ravel())  # the bias needs every δ
+    return replace(table, matters=deltas.ravel())  # the bias needs every δ
 
 
 def _with_outcome(example: Example, explanation: str) -> str:

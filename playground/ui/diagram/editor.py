@@ -6,7 +6,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
-from playground.analysis.neurons import Knob, weight_shape
+from playground.analysis.neurons import Parameter, weight_shape
 from playground.model import Model
 from playground.ui.diagram.layout import Layout, Spot
 from playground.ui.widgets import Choice, button, column, describe, label, row, set_kind, show_text
@@ -14,16 +14,20 @@ from playground.ui.widgets import Choice, button, column, describe, label, row, 
 LARGEST = 1_000_000
 
 
-class Knobs(QAbstractListModel):
+class ParameterList(QAbstractListModel):
     """A neuron's bias and weights. There may be very many, so each is named only when it is shown."""
 
-    def __init__(self, layout: Layout, knob: Knob, has_bias: bool, parent: QWidget) -> None:
+    def __init__(self, layout: Layout, parameter: Parameter, has_bias: bool, parent: QWidget) -> None:
         super().__init__(parent)
-        self._layout, self._knob, self.first_weight = layout, knob, int(has_bias)
-        self._count = self.first_weight + math.prod(weight_shape(layout.blueprint, knob.layer))
+        self._layout, self._parameter, self.first_weight = layout, parameter, int(has_bias)
+        self._count = self.first_weight + math.prod(weight_shape(layout.blueprint, parameter.layer))
 
-    def knob(self, place: int) -> Knob:
-        return Knob(self._knob.layer, self._knob.unit, None if place < self.first_weight else place - self.first_weight)
+    def parameter(self, place: int) -> Parameter:
+        return Parameter(
+            self._parameter.layer,
+            self._parameter.unit,
+            None if place < self.first_weight else place - self.first_weight,
+        )
 
     def rowCount(self, parent: QModelIndex | QPersistentModelIndex | None = None) -> int:
         return self._count
@@ -31,28 +35,33 @@ class Knobs(QAbstractListModel):
     def data(self, index: QModelIndex | QPersistentModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         if role != Qt.ItemDataRole.DisplayRole:
             return None
-        knob = self.knob(index.row())
-        return "Bias" if knob.source is None else f"Weight from {self._layout.source_name(knob.layer, knob.source)}"
+        parameter = self.parameter(index.row())
+        return (
+            "Bias"
+            if parameter.source is None
+            else f"Weight from {self._layout.source_name(parameter.layer, parameter.source)}"
+        )
 
 
 class WeightEditor(QFrame):
     def __init__(
-        self, parent: QWidget, layout: Layout, spot: Spot, model: Model, chosen: Callable[[Knob, float], None]
+        self, parent: QWidget, layout: Layout, spot: Spot, model: Model, chosen: Callable[[Parameter, float], None]
     ) -> None:
         super().__init__(parent, Qt.WindowType.Popup)
-        knob = layout.knob(spot)
-        assert knob
+        parameter = layout.parameter(spot)
+        assert parameter
         self._model, self._chosen = model, chosen
-        self._knobs = Knobs(layout, knob, Knob(knob.layer, knob.unit, None).array in model.weights, self)
+        self._parameters = ParameterList(
+            layout, parameter, Parameter(parameter.layer, parameter.unit, None).array in model.weights, self
+        )
         self._which, self._value = Choice(), QLineEdit()
         self._error = label(kind="error", wrap=True)
         describe(self._which, "Weight or bias", "Which of this neuron's numbers to set.")
-        describe(
-            self._value, "New value", "Type a number and press Enter. Training carries on from it; undo takes it back."
-        )
+        help = "Type a number and press Enter. Training carries on from it; undo takes it back."
+        describe(self._value, "New value", help)
         self._which.view().setProperty("uniformItemSizes", True)
-        self._which.setModel(self._knobs)
-        self._which.setCurrentIndex(0 if knob.source is None else self._knobs.first_weight + knob.source)
+        self._which.setModel(self._parameters)
+        self._which.setCurrentIndex(0 if parameter.source is None else self._parameters.first_weight + parameter.source)
         self._which.activated.connect(self._fill)
         self._value.returnPressed.connect(self._apply)
         title = label(layout.unit_name(layout.columns[spot.column].tier, spot.unit), "strong")
@@ -65,7 +74,7 @@ class WeightEditor(QFrame):
 
     def _fill(self) -> None:
         show_text(self._error, "")
-        self._value.setText(f"{self._knobs.knob(self._which.currentIndex()).value(self._model):.6g}")
+        self._value.setText(f"{self._parameters.parameter(self._which.currentIndex()).value(self._model):.6g}")
         self._value.selectAll()
         self._value.setFocus()
 
@@ -75,7 +84,7 @@ class WeightEditor(QFrame):
         except ValueError:
             value = math.nan
         if abs(value) <= LARGEST:
-            self._chosen(self._knobs.knob(self._which.currentIndex()), value)
+            self._chosen(self._parameters.parameter(self._which.currentIndex()), value)
             self.close()
         else:
             show_text(self._error, f"Type a number from −{LARGEST:,} to {LARGEST:,}.")

@@ -10,10 +10,9 @@ from PySide6.QtCore import QPointF, QRectF, QSize
 from PySide6.QtGui import QFontMetrics
 
 from playground.analysis.names import INPUT, input_names, layer_name, name_in, output_names
-from playground.analysis.neurons import Knob, Tier, is_linked, tiers_of, weight_shape
+from playground.analysis.neurons import Parameter, Tier, is_linked, tiers_of, weight_shape
 from playground.data import Encoding
 from playground.data.column import Floats
-from playground.data.terms import RECIPES
 from playground.experiment import Blueprint
 from playground.ui import theme
 from playground.ui.forms import spelling
@@ -22,7 +21,8 @@ CAPTION, FOOT = 18, 16  # pixels above the columns, and below those that show on
 LEAST_PITCH, MOST_PITCH = 17, 62  # from one neuron down to the next
 LEAST_STRIDE, MOST_STRIDE = 46, 190  # from one column across to the next
 MOST_UNITS = 16
-MOST_LABEL = 84
+LEAST_LABEL, MOST_LABEL = 84, 150  # pixels for the name of an input or an output
+PROBABILITY = 36  # pixels for one, after the name
 LANE = 96  # room for a label and a probability
 NEAR = 4  # pixels from a link, within which the pointer is on it
 
@@ -63,14 +63,13 @@ class Layout:
     def __init__(self, blueprint: Blueprint, encoding: Encoding, size: QSize, firsts: Mapping[int, int]) -> None:
         """`firsts` gives the first unit to show of a layer."""
         self.blueprint, self.encoding, self.size = blueprint, encoding, size
-        self.input_names = _input_labels(encoding)
+        self.input_names = [] if encoding.is_image else input_names(encoding)
         self.output_names = output_names(encoding, blueprint.outputs)
         self.columns: list[Column] = []
         self._tiers = tiers = tiers_of(blueprint)
-        left, right = (
-            _room(self.input_names[:MOST_UNITS]),
-            _room(self.output_names[:MOST_UNITS]) + 34 * encoding.is_image,
-        )
+        self.label_room = min(max(LEAST_LABEL, (size.width() - 80 * len(tiers)) // 2), MOST_LABEL)
+        left, right = self._room_for(self.input_names), self._room_for(self.output_names)
+        right += PROBABILITY * encoding.is_image
         width, height = size.width() - left - right, size.height() - CAPTION
         room = max(3, int(width / (LEAST_STRIDE * (1.3 if any(tier.has_maps for tier in tiers[1:]) else 1))))
         shown = tiers if len(tiers) <= room else tiers[: room - room // 2] + tiers[-(room // 2) :]
@@ -87,6 +86,9 @@ class Layout:
             first = min(firsts.get(tier.layer, 0), tier.units - count)
             self._add(tier, range(first, first + count), start + place * self.stride, pitch, height)
 
+    def _room_for(self, labels: list[str]) -> int:
+        return min(self.label_room, max(map(label_width, labels[:MOST_UNITS]), default=4)) + 4
+
     def _add(self, tier: Tier, units: range, middle: float, pitch: float, height: float) -> None:
         picture = tier.layer == INPUT and tier.has_maps
         height -= FOOT * (len(units) < tier.units and not picture)
@@ -100,6 +102,7 @@ class Layout:
             for row in range(len(units))
         ]
         if len(self._tiers) == 2 and self.encoding.is_image and len(units) > 5 and not picture:
+            self.label_room = LANE - PROBABILITY - 10
             boxes = _in_two_lanes(len(units), middle, height)  # the weights' pictures are all that there is to see
         filters = [box.translated(-side - 2, 0) for box in boxes] if paired else []
         before = self.columns[-1] if self.columns else None
@@ -131,9 +134,9 @@ class Layout:
         named = layer == self._tiers[1].layer and self.input_names
         return self.input_names[source] if named else name_in(shape, source).lower()
 
-    def knob(self, spot: Spot) -> Knob | None:
+    def parameter(self, spot: Spot) -> Parameter | None:
         layer = self.columns[spot.column].tier.layer
-        return None if layer == INPUT else Knob(layer, spot.unit, spot.source)
+        return None if layer == INPUT else Parameter(layer, spot.unit, spot.source)
 
     def box(self, spot: Spot) -> QRectF:
         column = self.columns[spot.column]
@@ -159,9 +162,8 @@ class Layout:
             if (links := column.links) is not None and links[0, 0, 0, 0] < point.x() < links[0, 0, 1, 0]:
                 start, along = links[:, :, 0], links[:, :, 1] - links[:, :, 0]
                 offset = np.array(point.toTuple()) - start
-                distances = np.abs(along[..., 0] * offset[..., 1] - along[..., 1] * offset[..., 0]) / np.linalg.norm(
-                    along, axis=-1
-                )
+                cross_products = along[..., 0] * offset[..., 1] - along[..., 1] * offset[..., 0]
+                distances = np.abs(cross_products) / np.linalg.norm(along, axis=-1)
                 source, unit = np.unravel_index(distances.argmin(), distances.shape)
                 if distances.min() <= NEAR:
                     return Spot(place, column.units[unit], self.columns[place - 1].units[source])
@@ -192,12 +194,5 @@ def _count(tier: Tier, height: float) -> int:
     return max(1, min(tier.units, 10, math.floor((height - FOOT) / (30 if tier.has_maps else 23))))
 
 
-def _input_labels(encoding: Encoding) -> list[str]:
-    if [feature.name for feature in encoding.features] in (["x1"], ["x1", "x2"]) and encoding.possible_terms:
-        return [RECIPES[term].label() for term in encoding.terms or encoding.possible_terms[: len(encoding.features)]]
-    return [] if encoding.is_image else input_names(encoding)
-
-
-def _room(labels: list[str]) -> int:
-    metrics = QFontMetrics(theme.font(12))
-    return min(MOST_LABEL, max((metrics.horizontalAdvance(label) + 4 for label in labels), default=8))
+def label_width(text: str) -> int:
+    return QFontMetrics(theme.steady_font(12)).horizontalAdvance(text)

@@ -53,7 +53,7 @@ def compose(layout: Layout, model: Model, subject: Slice | np.ndarray, places: i
         elif layout.shows_weights(column):
             pictures = _signed(weight_pictures(model, layer, column.units))
         elif column is layout.columns[-1] and model.classes:
-            pictures = _chances(values, column)
+            pictures = _probabilities(values, column)
         else:
             pictures = _signed(values, 1 if layer == INPUT else None)
         if column.links is not None:
@@ -72,7 +72,7 @@ def _signed(values: Values, floor: float | None = None) -> list[QImage]:
     return _images(shares * 0.9, colours.negative, colours.positive)
 
 
-def _chances(values: Values, column: Column) -> list[QImage]:
+def _probabilities(values: Values, column: Column) -> list[QImage]:
     """In the classes' own colours. A single unit speaks for both of two."""
     if column.tier.units == 1:
         return _images(1.7 * values.clip(0, 1) - 0.85, theme.class_colour(0), theme.class_colour(1))

@@ -5,6 +5,7 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from playground.analysis.inside.working import figure
 from playground.ui.diagram import drawing
 from playground.ui.diagram.editor import WeightEditor
 from playground.ui.diagram.layout import Column, Spot
@@ -17,7 +18,7 @@ ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0,
 
 class Diagram(QWidget):
     outdated = Signal()  # its size, its choice of units, or the sharpness that it needs has changed
-    edited = Signal(object, float)  # a knob, and its new value
+    edited = Signal(object, float)  # a parameter, and its new value
 
     def __init__(self) -> None:
         super().__init__()
@@ -43,11 +44,8 @@ class Diagram(QWidget):
 
     def _valid(self, spot: Spot | None) -> Spot | None:
         columns = self.scene.layout.columns if self.scene else []
-        return (
-            spot
-            if spot and spot.source is None and spot.column < len(columns) and spot.unit in columns[spot.column].units
-            else None
-        )
+        shown = spot and spot.source is None and spot.column < len(columns) and spot.unit in columns[spot.column].units
+        return spot if shown else None
 
     def explanation(self) -> list[str]:
         """Of the spot: a heading, and some lines."""
@@ -55,23 +53,22 @@ class Diagram(QWidget):
         if not (scene and spot):
             return []
         layout, column = scene.layout, scene.layout.columns[spot.column]
-        lines, knob = [layout.unit_name(column.tier, spot.unit)], layout.knob(spot)
-        value = knob.value(scene.model) if knob else None
-        if knob and value is not None and spot.source is not None:
+        lines, parameter = [layout.unit_name(column.tier, spot.unit)], layout.parameter(spot)
+        value = parameter.value(scene.model) if parameter else None
+        if parameter and value is not None and spot.source is not None:
             lines = [
                 f"Weight {number(value)}",
-                f"from {layout.source_name(knob.layer, spot.source)}",
+                f"from {layout.source_name(parameter.layer, spot.source)}",
                 f"to {lines[0][0].lower()}{lines[0][1:]}",
             ]
         else:
             values = scene.tiles[spot.column].values[spot.unit - column.units.start]
             if column is layout.columns[-1]:
                 values = layout.encoding.decode_targets(values).astype(np.float32)
-            lines.append(
-                f"Gives {values.item():.3g}" if values.size == 1 else f"Gives {values.min():.3g} to {values.max():.3g}"
-            )
+            low, high = figure(values.min(), 3), figure(values.max(), 3)
+            lines.append(f"Gives {low}" if low == high else f"Gives {low} to {high}")
             lines += [] if value is None else [f"Bias {number(value)}"]
-        return lines + ["Click to edit"] * bool(knob and self.editable)
+        return lines + [drawing.EDIT_HINT] * bool(parameter and self.editable)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not (scene := self.scene):
@@ -97,7 +94,9 @@ class Diagram(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._pointer = event.position()
         self._point_at(self.scene.layout.spot_at(self._pointer) if self.scene else None)
-        clickable = self._pager_at(self._pointer) or (self.editable and self.spot and self.spot.column)
+        pager = self._pager_at(self._pointer)
+        self.setToolTip("Click to see the next ones." if pager else "")
+        clickable = pager or (self.editable and self.spot and self.spot.column)
         self.setCursor(Qt.CursorShape.PointingHandCursor if clickable else Qt.CursorShape.ArrowCursor)
 
     def leaveEvent(self, event: QEvent) -> None:

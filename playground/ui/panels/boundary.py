@@ -9,12 +9,14 @@ from playground.analysis.shown_rows import ShownRows
 from playground.data import Encoding
 from playground.data.column import Floats
 from playground.ui import theme
-from playground.ui.plane_view import Artist, PlaneView, Regions
+from playground.ui.paint import faded
+from playground.ui.plane_view import PlaneView, Regions, Shader
 from playground.ui.plots import Key, class_keys, pen
 from playground.ui.widgets import toggle
 from playground.ui.workspace import Workspace
 
 MOST_RINGS = 1000
+FEW_RINGS = 30  # more are drawn faintly, or they would hide the data
 
 
 class BoundaryView(PlaneView):
@@ -28,7 +30,7 @@ class BoundaryView(PlaneView):
         self._hard = hard
         self.wrong = np.empty((0, 2))  # where those rows are
         self._rings = self.plot.add(pg.ScatterPlotItem(antialias=True, brush=None))
-        self._rings.setZValue(2)
+        self._rings.setZValue(self.dots.zValue() - 0.5)
 
     @staticmethod
     def suits(encoding: Encoding) -> bool:
@@ -36,10 +38,9 @@ class BoundaryView(PlaneView):
 
     def restyle(self) -> None:
         self.border.setPen(pen(theme.colours().muted, 1.5))
-        self._rings.setPen(pen(theme.colours().danger, 1.3))
         super().restyle()
 
-    def artist(self, encoding: Encoding) -> Artist:
+    def shader(self, encoding: Encoding) -> Shader:
         colours = np.array([theme.rgb(theme.class_colour(index)) for index in range(len(encoding.classes))])
         background, hard = theme.rgb(theme.colours().card), self._hard.isChecked()
         return lambda chances, xs, ys: (shade(chances, colours, background, hard), borders(chances, xs, ys))
@@ -61,7 +62,8 @@ class BoundaryView(PlaneView):
             self.wrong = np.column_stack(self.plane.positions(regions.rows))[mistaken]
         # Before the first step every answer is a guess, and rings on half of them would hide the data.
         x, y = self.wrong[: MOST_RINGS if snapshot and snapshot.step else 0].T
-        self._rings.setData(x=x, y=y, size=self.dots.size * 1.3 + 3)
+        edge = pen(theme.colours().danger, 1.3) if len(x) <= FEW_RINGS else pen(faded("danger", 0.6), 1)
+        self._rings.setData(x=x, y=y, size=self.dots.size * 1.3 + 3, pen=edge)
         super().show_regions(regions)
 
     def explain(self, x: float, y: float) -> str:

@@ -3,7 +3,6 @@
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF
-from PySide6.QtGui import QColor
 
 from playground.analysis.thinning import thinned
 from playground.data import Dataset
@@ -13,7 +12,8 @@ from playground.run import Curve
 from playground.ui import theme
 from playground.ui.change_marks import ChangeMarks
 from playground.ui.forms import spelling
-from playground.ui.number_text import number, percent
+from playground.ui.number_text import epoch_text, number, percent
+from playground.ui.paint import faded
 from playground.ui.plots import Plot, pen
 from playground.ui.plots.baseline import Baseline
 from playground.ui.plots.legend import PairLegend
@@ -32,6 +32,8 @@ Series = dict[str, tuple[Floats, Floats]]  # by part
 
 
 class CurveView(View):
+    names_changes = False  # whether the latest change of a setting is written beside its mark
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.plot = Plot(f"{self.heading} plot", self._explain)
@@ -42,7 +44,7 @@ class CurveView(View):
         self.plot.across.setStyle(tickTextOffset=HEIGHT)  # room for the timeline, in both plots so that they align
         self.plot.across.setHeight(HEIGHT + 16)
         self.faint_lines = {part: self.plot.add_line() for part in PARTS}
-        self.changes = ChangeMarks(self.plot, naming=isinstance(self, CostView))
+        self.changes = ChangeMarks(self.plot, self.names_changes)
         self.lines = {part: self.plot.add_line() for part in PARTS}
         self._series: Series = {}
         self._faint: Series = {}
@@ -50,12 +52,12 @@ class CurveView(View):
         self._dots = self.plot.add(pg.ScatterPlotItem(antialias=True))
         self._marked: object = None
         self.legend = PairLegend()
-        self.log = toggle(
-            "Log", "Use a logarithmic scale, to see small changes late in a run.", self.invalidate, "feature"
-        )
+        help = "Use a logarithmic scale, to see small changes late in a run."
+        self.log = toggle("Log", help, self.invalidate, "feature")
         self.log.setAccessibleName(f"Log scale for {self.heading.lower()}")
         self.note.hide()
         self.lay_out(column(self.plot), (self.legend, 1), self.log)
+        self.plot.pointer_left.connect(lambda: self._mark(np.inf))
 
     def values(self, curve: Curve) -> Floats:
         raise NotImplementedError
@@ -79,7 +81,7 @@ class CurveView(View):
     def restyle(self) -> None:
         for part, line in self.lines.items():
             line.setPen(pen(_colour(part), WIDTHS[part]))
-            self.faint_lines[part].setPen(pen(_faded(_colour(part)), 2))
+            self.faint_lines[part].setPen(pen(faded(PARTS[part], FAINT), 2))
         super().restyle()
 
     def refresh(self) -> None:
@@ -159,7 +161,7 @@ class CurveView(View):
         return points
 
     def _explain(self, epoch: float, _: float) -> str:
-        lines = [f"{part}: {self._text(y)} at epoch {round(x, 2):,.10g}" for part, (x, y) in self._mark(epoch).items()]
+        lines = [f"{part}: {self._text(y)} at epoch {epoch_text(x)}" for part, (x, y) in self._mark(epoch).items()]
         return "\n".join([*lines, *self.changes.near(epoch)])
 
 
@@ -167,16 +169,11 @@ def _colour(part: str) -> str:
     return str(getattr(theme.colours(), PARTS[part]))
 
 
-def _faded(colour: str) -> str:
-    """Mixed with the card's colour, since a translucent line darkens wherever its pieces overlap."""
-    ink, paper = (np.array(QColor(each).getRgb()) for each in (colour, theme.colours().card))
-    return QColor(*(paper + FAINT * (ink - paper)).astype(int).tolist()).name()
-
-
 class CostView(CurveView):
     """Its axis of epochs is the timeline."""
 
     heading = "Cost"
+    names_changes = True
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
 
 from playground.analysis import descent
 from playground.analysis.boundary import contours, tint
@@ -16,6 +14,7 @@ from playground.run import Snapshot
 from playground.ui import theme
 from playground.ui.number_text import number
 from playground.ui.plots import Plot, pen
+from playground.ui.plots.shading import Shading
 from playground.ui.view import View
 from playground.ui.widgets import row
 from playground.ui.workspace import Workspace
@@ -25,7 +24,7 @@ LEVELS = np.linspace(0.06, 0.96, 9)  # of the cost's square root, so that a bowl
 
 
 @dataclass(frozen=True, eq=False)
-class Landscape:
+class CostSurface:
     dataset: Dataset
     limits: Floats  # of the weight, then of the bias
     costs: Floats  # biases × weights
@@ -42,20 +41,18 @@ class DescentView(View):
         super().__init__(workspace)
         self.curve_plot = Plot("Cost curve", lambda weight, _: self._explain(weight, None))
         self.surface_plot = Plot("Cost surface", self._explain, grid=False)
-        self.surface_plot.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        self.landscape: Landscape | None = None
-        self._picture = self.surface_plot.add(pg.ImageItem(axisOrder="row-major"))
+        self.surface: CostSurface | None = None
+        self._picture = Shading(self.surface_plot)
         self._rings, self.path = self.surface_plot.add_line(), self.surface_plot.add_line()
         self.curve = self.curve_plot.add_line()
         self._balls = [
-            plot.add(pg.ScatterPlotItem(antialias=True, size=11)) for plot in (self.curve_plot, self.surface_plot)
+            plot.add(pg.ScatterPlotItem(antialias=True, size=11, name="Now"))
+            for plot in (self.curve_plot, self.surface_plot)
         ]
-        for item, name in zip(
-            (self._rings, self.path, self.curve, *self._balls), ("Contour", "Path", "Cost", "Now", "Now"), strict=True
-        ):
-            item.opts["name"] = name
+        for line, name in ((self._rings, "Contour"), (self.path, "Path"), (self.curve, "Cost")):
+            line.opts["name"] = name
         self._visited: dict[int, tuple[float, float]] = {}  # by step; the timeline forgets some as the run goes on
-        self._visitor = -1
+        self._run = -1  # the generation that they belong to
         for plot, up in ((self.curve_plot, "Cost"), (self.surface_plot, "Bias")):
             plot.name_axes("Weight", up)
             plot.tighten()
@@ -69,7 +66,7 @@ class DescentView(View):
         for ball in self._balls:
             ball.setPen(pen(colours.card, 1.5))
             ball.setBrush(colours.accent)
-        self.landscape = None
+        self.surface = None
         super().restyle()
 
     def refresh(self) -> None:
@@ -77,58 +74,54 @@ class DescentView(View):
         self.hint("This view needs the model's data." if self.workspace.data_error else "")
         if not (snapshot and dataset and descent.has_one_weight(snapshot.model.blueprint)):
             return
-        model, path, known = snapshot.model, self._path(snapshot), self.landscape
+        model, path, known = snapshot.model, self._path(snapshot), self.surface
         self.surface_plot.setVisible("0.bias" in model.weights)
 
-        def survey() -> tuple[Landscape, Floats]:
-            limits, landscape = descent.surroundings(model, dataset.train, path), known
+        def measure() -> tuple[CostSurface, Floats]:
+            limits, surface = descent.surroundings(model, dataset.train, path), known
             weights, biases = (np.linspace(low, high, PLACES) for low, high in limits)
-            if not (landscape and landscape.dataset is dataset and np.array_equal(landscape.limits, limits)):
-                landscape = Landscape(
-                    dataset, limits, np.nan_to_num(descent.costs(model, dataset.train, weights, biases))
-                )
-            return landscape, descent.costs(model, dataset.train, np.append(weights, path[-1, 0]), path[-1:, 1])[0]
+            if not (surface and surface.dataset is dataset and np.array_equal(surface.limits, limits)):
+                costs = descent.costs(model, dataset.train, weights, biases)
+                surface = CostSurface(dataset, limits, np.nan_to_num(costs))
+            return surface, descent.costs(model, dataset.train, np.append(weights, path[-1, 0]), path[-1:, 1])[0]
 
-        self.compute(survey, lambda found: self._show(model, path, *found))
+        self.compute(measure, lambda found: self._show(model, path, *found))
 
     def _path(self, snapshot: Snapshot) -> Floats:
-        if self._visitor != self.workspace.frame.generation:
-            self._visitor, self._visited, self.landscape = self.workspace.frame.generation, {}, None
+        if self._run != self.workspace.frame.generation:
+            self._run, self._visited, self.surface = self.workspace.frame.generation, {}, None
         for moment in snapshot.timeline:
             if moment.step not in self._visited:
                 self._visited[moment.step] = descent.position(moment.model)
         earlier = [place for step, place in sorted(self._visited.items()) if step < snapshot.step]
         return np.nan_to_num([*earlier, descent.position(snapshot.model)])
 
-    def _show(self, model: Model, path: Floats, landscape: Landscape, costs: Floats) -> None:
-        if landscape is not self.landscape:
-            self._show_landscape(landscape)
+    def _show(self, model: Model, path: Floats, surface: CostSurface, costs: Floats) -> None:
+        if surface is not self.surface:
+            self._show_surface(surface)
         (weight, bias), top = path[-1], float(np.nan_to_num(costs).max()) or 1
-        self.curve_plot.set_limits(tuple(landscape.limits[0]), (-0.06 * top, 1.03 * top))
-        self.curve.setData(landscape.ticks[0], costs[:-1])
+        self.curve_plot.set_limits(tuple(surface.limits[0]), (-0.06 * top, 1.03 * top))
+        self.curve.setData(surface.ticks[0], costs[:-1])
         self.path.setData(*path.clip(-descent.LARGEST, descent.LARGEST).T)
         for ball, height in zip(self._balls, (costs[-1], bias), strict=True):
             ball.setData(x=[weight], y=[np.nan_to_num(height)])
         self.note.setText(f"weight {number(weight)}" + f", bias {number(bias)}" * ("0.bias" in model.weights))
 
-    def _show_landscape(self, landscape: Landscape) -> None:
-        self.landscape, colours = landscape, theme.colours()
-        (left, right), (bottom, top) = landscape.limits
-        heights = np.sqrt((landscape.costs - landscape.costs.min()) / (np.ptp(landscape.costs) or 1))
+    def _show_surface(self, surface: CostSurface) -> None:
+        self.surface, colours = surface, theme.colours()
+        heights = np.sqrt((surface.costs - surface.costs.min()) / (np.ptp(surface.costs) or 1))
         floor, ceiling = theme.rgb(colours.card), theme.rgb(colours.faint)
-        x, y = np.ptp(landscape.limits, axis=1) / (PLACES - 1) / 2
-        self._picture.setImage(tint(0.75 * heights, floor, floor, ceiling), levels=None, autoLevels=False)
-        self._picture.setRect(QRectF(left, bottom, right - left, top - bottom).adjusted(-x, -y, x, y))
-        self._rings.setData(*contours(heights, LEVELS, *landscape.ticks).reshape(-1, 2).T, connect="pairs")
-        self.surface_plot.set_limits((left, right), (bottom, top))
+        self._picture.display(tint(0.75 * heights, floor, floor, ceiling), surface.limits)
+        self._rings.setData(*contours(heights, LEVELS, *surface.ticks).reshape(-1, 2).T, connect="pairs")
+        self.surface_plot.set_limits(*map(tuple, surface.limits))
 
     def _explain(self, weight: float, bias: float | None) -> str:
-        if not self.landscape:
+        if not self.surface:
             return ""
-        weights, biases = self.landscape.ticks
+        weights, biases = self.surface.ticks
         across = np.abs(weights - weight).argmin()
         if bias is None:
             return f"Weight {number(weights[across])}\nCost {number(self.curve.getData()[1][across])}"
         up = np.abs(biases - bias).argmin()
-        cost = self.landscape.costs[up, across]
+        cost = self.surface.costs[up, across]
         return f"Weight {number(weights[across])}, bias {number(biases[up])}\nCost {number(cost)}"

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from playground.analysis.names import column_label
 from playground.analysis.shown_rows import ShownRows, padded_range
 from playground.analysis.slices import Slice, slice_along
 from playground.data import Axis, Encoding
@@ -17,6 +18,7 @@ from playground.ui.widgets import Choice, column, describe
 from playground.ui.workspace import Workspace
 
 PLACES = 200
+AGAINST_ACTUAL = "Predicted against actual"
 
 
 class FitView(RowsView):
@@ -48,7 +50,7 @@ class FitView(RowsView):
         dataset = self.workspace.dataset
         self._mean = float(encoding.decode_targets(dataset.train.targets.mean(dtype=np.float64))) if dataset else None
         self._choice.clear()
-        self._choice.addItems([f"Along {axis.name}" if axis else "Predicted against actual" for axis in self._axes])
+        self._choice.addItems([f"Along {column_label(axis.name)}" if axis else AGAINST_ACTUAL for axis in self._axes])
         self._choice.setCurrentIndex(len(self._axes) - 1 if len(encoding.features) == 1 else 0)
         self.dots.setOpacity(0.6 if self.rows and len(self.rows.targets) > 200 else 1)  # so that the line stands out
         self._choice.setHidden(bool(self.outlook and self.outlook.is_generated))  # the brush needs the curve
@@ -68,7 +70,7 @@ class FitView(RowsView):
     def _draw_against_actual(self, encoding: Encoding, rows: ShownRows) -> None:
         actual = encoding.decode_targets(rows.targets)
         limits, self._dotted = padded_range(actual), None
-        self._frame(f"Actual {encoding.target_name}", f"Predicted {encoding.target_name}", "Perfect", "faint")
+        self._label(f"Actual {encoding.target_name}", f"Predicted {encoding.target_name}", "Perfect", "faint")
         self.plot.set_limits(limits, limits)
         self.line.setData(np.array(limits), np.array(limits))
         self.line.show()
@@ -87,13 +89,13 @@ class FitView(RowsView):
         rows, generated = self.rows, self.outlook.is_generated
         along = self.outlook.slice if generated and self.outlook.slice else slice_along((axis,), encoding, rows)
         meaning = "Prediction" if len(encoding.features) == 1 else "Fit, other features average"
-        self._frame(self.axis_name(axis.name), encoding.target_name, meaning, "ink")
+        self._label(axis.name, encoding.target_name, meaning, "ink")
         targets = encoding.decode_targets(rows.targets if rows else np.array([-2.5, 2.5]))
         heights = self.outlook.reach(targets) if generated else padded_range(targets)
         self.plot.set_limits(along.limits[0], heights)
         self.dots.setVisible(rows is not None)
         if rows:
-            self._dot(along, rows, targets)
+            self._draw_rows(along, rows, targets)
 
         def place(predicted: NDArray[np.floating]) -> None:
             low, high = heights
@@ -105,7 +107,7 @@ class FitView(RowsView):
         else:
             self.line.hide()
 
-    def _dot(self, along: Slice, rows: ShownRows, targets: Floats) -> None:
+    def _draw_rows(self, along: Slice, rows: ShownRows, targets: Floats) -> None:
         if self._dotted != (wanted := (rows, along.axes, theme.colours())):
             self._dotted = wanted
             self.dots.display(along.positions(rows)[0], targets, rows.held_back, None, size=self.dot_size())
@@ -116,7 +118,7 @@ class FitView(RowsView):
             return ""
         return f"Predicts {number(np.interp(x, xs, ys))} at {number(x)}"
 
-    def _frame(self, across: str, up: str, meaning: str, colour: str) -> None:
+    def _label(self, across: str, up: str, meaning: str, colour: str) -> None:
         shade = getattr(theme.colours(), colour)
         self.plot.name_axes(across, up)
         self.line.setPen(pen(shade, 2))

@@ -4,8 +4,9 @@ from functools import partial
 
 import numpy as np
 
-from playground.analysis.neurons import Knob
+from playground.analysis.neurons import Parameter
 from playground.analysis.outlook import Outlook
+from playground.analysis.sampling import affordable_places
 from playground.analysis.slices import Slice
 from playground.run.altering import with_weight
 from playground.ui import theme
@@ -33,17 +34,15 @@ class NetworkView(View):
         self._layout: Layout | None = None
         self._firsts = self.diagram.firsts
         self._row = 0
-        self._shuffle = tool(
-            "Another example", "Follow another example through.", self._next_row, "shuffle-variant", 26
-        )
+        help = "Follow another example through."
+        self._shuffle = tool("Another example", help, self._next_row, "shuffle-variant", 26)
         self.note.hide()
         self._shuffle.hide()
         self.lay_out(self.diagram, (self._legend, 1), self._shuffle)
 
     def restyle(self) -> None:
-        self._legend.display(
-            [("Positive", theme.colours().positive, "line"), ("Negative", theme.colours().negative, "line")]
-        )
+        colours = theme.colours()
+        self._legend.display([("Positive", colours.positive, "line"), ("Negative", colours.negative, "line")])
         super().restyle()
 
     def numbers(self) -> Sheet:
@@ -78,8 +77,7 @@ class NetworkView(View):
             self._firsts = diagram.firsts
             layout = self._layout = Layout(model.blueprint, outlook.encoding, diagram.size(), diagram.firsts)
         sharp = diagram.spot or not (workspace.frame.playing or workspace.past)
-        affordable = (MULTIPLICATIONS / model.blueprint.parameters) ** 0.5
-        places = int(np.clip(affordable, 8, PLACES_ENLARGED if sharp else PLACES))
+        places = affordable_places(model.blueprint, 8, PLACES_ENLARGED if sharp else PLACES, MULTIPLICATIONS)
         self.compute(partial(compose, layout, model, subject, places), self.diagram.display)
 
     def _subject(self, outlook: Outlook) -> Slice | np.ndarray:
@@ -96,6 +94,8 @@ class NetworkView(View):
         self._row += 1
         self.invalidate()
 
-    def _set(self, knob: Knob, value: float) -> None:
+    def _set(self, parameter: Parameter, value: float) -> None:
         if snapshot := self.workspace.snapshot:
-            self.workspace.alter(partial(with_weight, array=knob.array, place=knob.place(snapshot.model), value=value))
+            self.workspace.alter(
+                partial(with_weight, array=parameter.array, place=parameter.place(snapshot.model), value=value)
+            )

@@ -61,7 +61,8 @@ class FinalScores(QFrame):
         self._figures.setVisible(ended)
         self.message.setVisible(not ended)
         set_kind(self.message, "error" if workspace.obstacle and not workspace.unpainted else "muted")
-        self.message.setText(workspace.obstacle or "They appear here when the run ends.")
+        waiting = "There are none: the run diverged." if status == "diverged" else "They appear here when the run ends."
+        self.message.setText(workspace.obstacle or waiting)
         if ended and dataset:
             for part, score in self.parts.items():
                 score.setVisible(part in parts_of(dataset))

@@ -5,12 +5,14 @@ import pyqtgraph as pg
 from numpy.typing import NDArray
 
 from playground.analysis.boundary import contours, tint
+from playground.analysis.inside.working import figure
+from playground.analysis.listing import shortened
 from playground.analysis.shown_rows import ShownRows
 from playground.data import Encoding
 from playground.data.column import Floats
 from playground.ui import theme
 from playground.ui.number_text import number
-from playground.ui.plane_view import Artist, PlaneView
+from playground.ui.plane_view import PlaneView, Shader
 from playground.ui.plots import Key, pen
 
 GENERATED_HEIGHT = 5.0
@@ -29,7 +31,7 @@ class SurfaceView(PlaneView):
         self.border.setPen(pen(theme.colours().faint, 1))
         super().restyle()
 
-    def artist(self, encoding: Encoding) -> Artist:
+    def shader(self, encoding: Encoding) -> Shader:
         (middle, reach), scale = self._span(encoding), _scale()
 
         def draw(heights: NDArray[np.floating], xs: Floats, ys: Floats) -> tuple[NDArray[np.uint8], Floats]:
@@ -51,20 +53,17 @@ class SurfaceView(PlaneView):
         self.dots.setData(x=x, y=y, size=self.dot_size() or 10, brush=fills, pen=edges, antialias=True)
 
     def keys(self, encoding: Encoding) -> tuple[list[Key], list[Key]]:
-        (middle, reach), colours, name = self._span(encoding), theme.colours(), encoding.target_name[:12]
+        (middle, reach), colours, name = self._span(encoding), theme.colours(), shortened(encoding.target_name, 12)
         ends = [
-            (f"{name} = {middle - reach:.3g}", colours.negative, "s"),
-            (f"{name} = {middle + reach:.3g}", colours.positive, "s"),
+            (f"{name} = {figure(middle - reach, 3)}", colours.negative, "s"),
+            (f"{name} = {figure(middle + reach, 3)}", colours.positive, "s"),
         ]
         return ends, self.held_back_keys("ink")
 
     def explain(self, x: float, y: float) -> str:
-        height = self.answer_at(x, y)
-        return (
-            ""
-            if height is None or not self.outlook
-            else f"{self.outlook.encoding.target_name}: {number(float(height))}"
-        )
+        if (height := self.answer_at(x, y)) is None or not self.outlook:
+            return ""
+        return f"{self.outlook.encoding.target_name}: {number(float(height))}"
 
     def _span(self, encoding: Encoding) -> tuple[float, float]:
         """The middle of the colour scale, and how far it reaches each way."""

@@ -6,23 +6,28 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetrics
 
+from playground.analysis.inside.working import figure
+from playground.analysis.names import column_label
 from playground.ui import theme
 
 NAME_ROOM = 23  # pixels beside the numbers of an upright axis
+OVERHANG = 24  # pixels by which its name may be longer than it is
 
 
 class PlotAxis(pg.AxisItem):  # type: ignore[misc]
     """An axis with a few round numbers, which can show logarithms as the numbers that they stand for."""
+
+    _name = ""  # pyqtgraph resizes it while it is being built
+    in_corner = False  # its name is to the left of its numbers, which saves a line
 
     def __init__(self, side: str) -> None:
         super().__init__(side, maxTickLength=0)
         self.logarithmic = False
         self.counting = False  # whole numbers, which grow both ways from zero
         self.suffix = ""
-        self.in_corner = False  # its name is to the left of its numbers, which saves a line
         self.enableAutoSIPrefix(False)
         self.setStyle(tickFont=theme.font(11), tickTextOffset=6, tickAlpha=255)
         self.label.setFont(theme.font(12))
@@ -45,12 +50,16 @@ class PlotAxis(pg.AxisItem):  # type: ignore[misc]
             super().setWidth(width)
 
     def name(self, text: str) -> None:
-        self.setLabel(escape(text[:60]))
-        self.resizeEvent()  # centres it
+        self._name = column_label(text)
+        self.resizeEvent()
 
     def resizeEvent(self, event: Any = None) -> None:
-        super().resizeEvent(event)
-        if getattr(self, "in_corner", False):  # pyqtgraph calls this while it is being built
+        room = self.width() if self.orientation == "bottom" else self.height() + OVERHANG
+        fitting = QFontMetrics(theme.font(12)).elidedText(self._name, Qt.TextElideMode.ElideMiddle, int(room))
+        if escape(fitting) != self.labelText:
+            self.setLabel(escape(fitting))
+        super().resizeEvent(event)  # centres the name
+        if self.in_corner:
             self.label.setPos(-self.label.boundingRect().width() - 8, self.style["tickTextOffset"][1] - 5)
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
@@ -72,8 +81,13 @@ class PlotAxis(pg.AxisItem):  # type: ignore[misc]
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         values = [abs(value) for value in values] if self.counting else values
         numbers = [10**value if self.logarithmic else value + 0 for value in values]
-        roomy = self.orientation == "bottom"
-        return [f"{n:{',.7g' if roomy or abs(n) < 1e5 else '.3g'}}{self.suffix}".replace("e+0", "e") for n in numbers]
+        return [_tick_text(number) + self.suffix for number in numbers]
+
+
+def _tick_text(number: float) -> str:
+    if not (number == 0 or 1e-6 <= abs(number) * 1.001 < 1e7):
+        return figure(number, 3)
+    return f"{number:,.9f}".rstrip("0").rstrip(".").replace("-", "−")
 
 
 def _round_numbers(low: float, high: float, most: float) -> NDArray[np.float64]:

@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
 
 from playground.ui import theme
+from playground.ui.paint import colour
 from playground.ui.plots import Plot, pen
 from playground.ui.widgets import tooltip
 
@@ -16,6 +17,8 @@ class Baseline:
         self._plot = plot
         self.line, self.words = plot.add(pg.PlotCurveItem()), plot.add(pg.TextItem())
         self.words.setFont(theme.font(11))
+        self.words.textItem.document().setDocumentMargin(2)
+        self.words.setZValue(3)  # over any dots
         self.line.setZValue(-1)
         self._shown = (0.0, "")
         plot.plotItem.vb.sigResized.connect(lambda: self.display(*self._shown) if self.line.isVisible() else None)
@@ -34,6 +37,7 @@ class Baseline:
         dashed.setCapStyle(Qt.PenCapStyle.FlatCap)
         self.line.setData([left, right], [height, height], pen=dashed, name=text)
         fits = QFontMetrics(theme.font(11)).horizontalAdvance(text) + 8 <= self._plot.plotItem.vb.width()
+        self.words.fill = pg.mkBrush(colour("card", 0.8))
         self.words.setText(text if fits else f"Baseline {text.split()[-1]}", theme.colours().muted)
         self.words.setToolTip(tooltip(text))
         self.words.setAnchor((1, 0 if height - low > 0.2 * (high - low) else 1))

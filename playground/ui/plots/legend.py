@@ -2,14 +2,19 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QPointF, QRectF
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.analysis.names import class_names
 from playground.data import Encoding
 from playground.ui import theme
+from playground.ui.paint import write
 from playground.ui.plots.markers import paint_marker
+from playground.ui.widgets import tooltip
+
+MARKER, LONGEST, GAP = 17, 180, 15  # pixels for a key's marker, for its text, and between keys
+MOST_KEYS = 30
 
 Key = tuple[str, str, str]  # text, colour, and a marker, "hollow" or "line"
 
@@ -20,7 +25,7 @@ def class_keys(encoding: Encoding) -> list[Key]:
 
 
 class Legend(QWidget):
-    """One line of keys, which ends in a count of those that do not fit."""
+    """One line of keys, which ends in a count of those that do not fit. Its tooltip then lists them."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -34,49 +39,50 @@ class Legend(QWidget):
             self.setAccessibleName(", ".join(text for text, _, _ in keys))
             self.update()
 
+    def width_of(self, keys: Sequence[Key]) -> int:
+        return sum(min(self.fontMetrics().horizontalAdvance(text), LONGEST) + MARKER + GAP for text, _, _ in keys) - GAP
+
+    def fitting(self) -> int:
+        """How many of the keys there is room for."""
+        if len(self.keys) <= MOST_KEYS and self.width_of(self.keys) <= self.width():
+            return len(self.keys)
+        room = self.width() - GAP - self.fontMetrics().horizontalAdvance(f"+{len(self.keys)} more")
+        return sum(self.width_of(self.keys[:count]) <= room for count in range(1, MOST_KEYS + 1))
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip:
+            names = (text for text, _, _ in self.keys[:MOST_KEYS])
+            self.setToolTip(tooltip("\n".join(names)) if self.fitting() < len(self.keys) else "")
+        return super().event(event)
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        metrics, left, middle = self.fontMetrics(), 0, self.height() / 2
+        count, left = self.fitting(), 0.0
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for index, (text, colour, marker) in enumerate(self.keys):
-                text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, 180)
-                width, remaining = metrics.horizontalAdvance(text), len(self.keys) - index
-                fits = left + 17 + width + (56 if remaining > 1 else 0) <= self.width()
-                if fits:
-                    paint_marker(painter, QPointF(left + 6, middle), colour, marker)
-                painter.setPen(QColor(theme.colours().ink))
-                area = QRectF(left + 17 * fits, 0, self.width(), self.height())
-                painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, text if fits else f"+{remaining} more")
-                if not fits:
-                    break
-                left += width + 32
+            for text, colour, marker in self.keys[:count]:
+                paint_marker(painter, QPointF(left + 6, self.height() / 2), colour, marker)
+                left += MARKER + write(painter, QRectF(left + MARKER, 0, LONGEST, self.height()), text) + GAP
+            if count < len(self.keys):
+                write(painter, QRectF(left, 0, LONGEST, self.height()), f"+{len(self.keys) - count} more")
 
 
 class PairLegend(Legend):
-    """Two keys, one over the other where they do not fit side by side."""
+    """Two keys of a name and a value each, one over the other where they do not fit side by side."""
 
     def __init__(self) -> None:
         super().__init__()
         self.setFixedHeight(26)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if sum(self.fontMetrics().horizontalAdvance(text) + 32 for text, _, _ in self.keys) + 24 <= self.width():
+        if not self.keys or self.width_of(self.keys) <= self.width():
             super().paintEvent(event)
             return
+        height, room = self.height() / len(self.keys), self.width() - MARKER + 2
+        metrics = QFontMetrics(theme.steady_font(11))
+        whole = all(metrics.horizontalAdvance(text) <= room for text, _, _ in self.keys)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setFont(theme.steady_font(11))
-            height = self.height() / max(1, len(self.keys))
-            full = [text for text, _, _ in self.keys]
-            short = [f"{text[:5]}. {text.split()[-1]}" for text in full]
-            fitting = (
-                each
-                for each in (full, short)
-                if max(map(painter.fontMetrics().horizontalAdvance, each)) + 15 <= self.width()
-            )
-            texts = next(fitting, [text.split()[-1] for text in full]) if full else []
-            for line, (text, (_, colour, marker)) in enumerate(zip(texts, self.keys, strict=True)):
+            for line, (text, colour, marker) in enumerate(self.keys):
                 paint_marker(painter, QPointF(6, (line + 0.5) * height), colour, marker)
-                painter.setPen(QColor(theme.colours().ink))
-                area = QRectF(15, line * height, self.width(), height)
-                painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, text)
+                text = text if whole else f"{text[:5]}. {text.split()[-1]}"
+                write(painter, QRectF(MARKER - 2, line * height, room, height), text, pixels=11, shrink=True)

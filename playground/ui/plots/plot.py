@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
@@ -32,6 +32,8 @@ KEY_STEP = 8  # pixels that an arrow key moves the cursor
 
 class Plot(pg.PlotWidget):  # type: ignore[misc]
     """Its range is set by its owner. `explain(x, y)` gives the text to show beside the pointer."""
+
+    pointer_left = Signal()
 
     def __init__(self, name: str, explain: Callable[[float, float], str] | None = None, grid: bool = True) -> None:
         across, up = PlotAxis("bottom"), PlotAxis("left")
@@ -124,6 +126,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
 
     def point_at(self, pointer: QPointF | None) -> None:
         self.pointer = pointer
+        if pointer is None:
+            self.pointer_left.emit()
         self.update_readout()
         if self.hasFocus():
             self.viewport().update()

@@ -1,4 +1,4 @@
-"""The tab's own controls, and the base of its views."""
+"""What the tab's pages share."""
 
 from collections.abc import Callable
 
@@ -53,7 +53,7 @@ class InsideView(View):
         workspace = self.workspace
         if workspace.dataset and workspace.snapshot and not workspace.obstacle:
             self.look(workspace.dataset, workspace.snapshot)
-        elif workspace.data_error:
+        elif workspace.data_error and not workspace.unpainted:
             self.hint("Looking inside needs the data, which could not be loaded.")
         elif workspace.obstacle or not workspace.dataset or workspace.engine_progress is not None:
             self.hint(workspace.obstacle or "Preparing the network…")
@@ -62,8 +62,6 @@ class InsideView(View):
 def about_layer(blueprint: Blueprint, layer: int) -> str:
     if layer == INPUT:
         return shape_text(shape) if len(shape := shape_of(blueprint, layer)) > 1 else counted(shape[0], "number")
-    title, function = (
-        blueprint.layers[layer].layer.title.replace("Convolution", "Conv"),
-        activation_of(blueprint, layer),
-    )
+    title = blueprint.layers[layer].layer.title.replace("Convolution", "Conv")
+    function = activation_of(blueprint, layer)
     return title if function == "linear" else f"{title} · {spelling(function)}"

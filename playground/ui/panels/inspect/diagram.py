@@ -13,19 +13,11 @@ from playground.analysis.names import INPUT, layer_name
 from playground.experiment import Dense
 from playground.ui import theme
 from playground.ui.forms import spelling
+from playground.ui.paint import CENTRE, RIGHT, colour, fill, outline, signed, strength, write
+from playground.ui.painted_area import PaintedArea
 from playground.ui.panels.inspect.controls import about_layer
-from playground.ui.panels.inspect.sketch import (
-    CENTRE,
-    RIGHT,
-    Sketch,
-    colour,
-    fill,
-    outline,
-    signed,
-    strength,
-    write,
-)
 from playground.ui.pictures import image_of, shades
+from playground.ui.saving import Sheet
 
 NARROWEST = 100  # a column; of a longer network, those near the step are shown
 HEAD, FOOT, PILL = 34, 16, 22
@@ -33,7 +25,7 @@ ARROWS = {Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0, 
 
 
 @dataclass(frozen=True)
-class Scene:
+class ExampleScene:
     example: Example
     step: Step
     places: dict[int, Place]  # by layer
@@ -47,6 +39,9 @@ class Scene:
     @property
     def column(self) -> int:
         return self.loss_column if self.step.kind == "loss" else self.step.layer
+
+    def is_chosen(self, layer: int, unit: int) -> bool:
+        return layer == self.step.layer and self.places[layer] == (unit,)
 
     def shows_gradients(self, layer: int) -> bool:
         return layer != INPUT and self.step.kind in ("back", "update") and layer >= self.step.layer
@@ -75,16 +70,16 @@ class Stack:
         return first.united(last)
 
 
-class Diagram(Sketch):
+class ExampleDiagram(PaintedArea):
     pointed = Signal(object)  # a layer and a place in it, or None
     picked = Signal(object)
 
     def __init__(self) -> None:
         super().__init__("Network", "Point at a number for its working, and click to keep it. Arrow keys move too.")
-        self.scene: Scene | None = None
+        self.scene: ExampleScene | None = None
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
-    def stacks(self, scene: Scene) -> list[Stack]:
+    def stacks(self, scene: ExampleScene) -> list[Stack]:
         layers = range(INPUT, scene.loss_column + 1)
         count = min(len(layers), max(3, int(self.area.width() // NARROWEST)))
         first = int(np.clip(scene.anchor_layer - INPUT - count // 2, 0, len(layers) - count))
@@ -96,13 +91,13 @@ class Diagram(Sketch):
             for layer, lane in zip(layers[first:], lanes, strict=False)
         ]
 
-    def _share(self, scene: Scene, layer: int) -> float:
+    def _share(self, scene: ExampleScene, layer: int) -> float:
         return 0.7 if layer == scene.loss_column else 1.3 if self._named(scene, layer) else 1
 
-    def _named(self, scene: Scene, layer: int) -> bool:
+    def _named(self, scene: ExampleScene, layer: int) -> bool:
         return layer in (INPUT, scene.example.last) and scene.example.output_of(layer).ndim == 1
 
-    def _boxes(self, scene: Scene, layer: int, lane: QRectF) -> dict[int, QRectF]:
+    def _boxes(self, scene: ExampleScene, layer: int, lane: QRectF) -> dict[int, QRectF]:
         body = lane.adjusted(8, HEAD + 2, -8, -FOOT - 2)
         shape = (1,) if layer == scene.loss_column else scene.example.output_of(layer).shape
         if len(shape) == 3:
@@ -125,7 +120,7 @@ class Diagram(Sketch):
             self._draw_links(painter, scene, before, after)
         for stack in stacks:
             ahead = stack.layer > scene.column and scene.step.kind not in ("back", "update")
-            painter.setOpacity(0.4 if ahead else 1)
+            painter.setOpacity(0.55 if ahead else 1)
             self._draw_stack(painter, scene, stack)
         painter.setOpacity(1)
         for before, after in pairwise(stacks):
@@ -135,7 +130,7 @@ class Diagram(Sketch):
         write(painter, QRectF(0, 0, 20, HEAD), "‹" * bool(hidden[0]), shade="muted", pixels=20)
         write(painter, QRectF(self.area.width() - 20, 0, 20, HEAD), "›" * bool(hidden[1]), RIGHT, "muted", 20)
 
-    def _draw_stack(self, painter: QPainter, scene: Scene, stack: Stack) -> None:
+    def _draw_stack(self, painter: QPainter, scene: ExampleScene, stack: Stack) -> None:
         example, layer, lane = scene.example, stack.layer, stack.lane
         if layer == scene.loss_column:
             title, about, foot = "Loss", spelling(example.blueprint.loss), ""
@@ -155,7 +150,7 @@ class Diagram(Sketch):
         write(painter, QRectF(lane.x(), 18, lane.width(), 14), about, CENTRE, "muted", 11, shrink=True)
         write(painter, QRectF(lane.x(), lane.bottom() - FOOT - 2, lane.width(), FOOT), foot, CENTRE, "muted", 11)
 
-    def _draw_units(self, painter: QPainter, scene: Scene, stack: Stack, numbers: np.ndarray) -> None:
+    def _draw_units(self, painter: QPainter, scene: ExampleScene, stack: Stack, numbers: np.ndarray) -> None:
         name, largest = scene.example.namer(stack.layer), np.abs(numbers).max()
         for unit, box in stack.boxes.items():
             chosen = stack.layer == scene.column and unit == scene.places[stack.layer][0]
@@ -174,7 +169,7 @@ class Diagram(Sketch):
         width = write(painter, inner, text, RIGHT if name else CENTRE, weight=theme.MEDIUM, shrink=True)
         write(painter, inner.adjusted(0, 0, -width - 4, 0), name, shade="muted", pixels=11)
 
-    def _draw_picture(self, painter: QPainter, scene: Scene, stack: Stack, numbers: np.ndarray) -> None:
+    def _draw_picture(self, painter: QPainter, scene: ExampleScene, stack: Stack, numbers: np.ndarray) -> None:
         box, (row, column, channel) = stack.boxes[0], scene.places[stack.layer]
         plane = numbers[..., channel]
         painter.drawImage(box, image_of(shades(plane, np.abs(plane).max())))
@@ -182,7 +177,7 @@ class Diagram(Sketch):
         if stack.layer == scene.column and scene.step.kind != "update":
             outline(painter, _square(box, plane.shape, row, column, 1), "ink", 1.5, 1)
 
-    def _draw_window(self, painter: QPainter, scene: Scene, before: Stack, after: Stack) -> None:
+    def _draw_window(self, painter: QPainter, scene: ExampleScene, before: Stack, after: Stack) -> None:
         example, place = scene.example, scene.places[after.layer]
         if window := example.window(after.layer, place):
             patch = _square(before.boxes[0], example.output_of(before.layer).shape, *window)
@@ -192,7 +187,7 @@ class Diagram(Sketch):
             painter.drawLine(patch.topRight(), pixel.topLeft())
             painter.drawLine(patch.bottomRight(), pixel.bottomLeft())
 
-    def _draw_links(self, painter: QPainter, scene: Scene, before: Stack, after: Stack) -> None:
+    def _draw_links(self, painter: QPainter, scene: ExampleScene, before: Stack, after: Stack) -> None:
         example, step = scene.example, scene.step
         dense = after.layer < scene.loss_column and isinstance(example.blueprint.layers[after.layer].layer, Dense)
         if not dense or example.output_of(before.layer).ndim > 1:
@@ -202,21 +197,20 @@ class Diagram(Sketch):
         largest, labels = np.abs(weights).max(), []
         for (source, start), row in zip(before.boxes.items(), weights, strict=True):
             for (unit, end), weight in zip(after.boxes.items(), row, strict=True):
-                into = step.kind in ("forward", "update") and (step.layer, unit) == (
-                    after.layer,
-                    *scene.places[after.layer],
-                )
-                out_of = step.kind == "back" and (step.layer, source) == (before.layer, *scene.places[before.layer])
+                into = step.kind in ("forward", "update") and scene.is_chosen(after.layer, unit)
+                out_of = step.kind == "back" and scene.is_chosen(before.layer, source)
                 ends = QPointF(start.right(), start.center().y()), QPointF(end.left(), end.center().y())
-                painter.setPen(
-                    QPen(signed(weight, 1 if into or out_of else 0.2), 0.8 + 2.2 * strength(weight, largest))
-                )
+                shade = signed(weight, 1 if into or out_of else 0.2)
+                painter.setPen(QPen(shade, 0.8 + 2.2 * strength(weight, largest)))
                 painter.drawLine(*ends)
                 if (into or out_of) and ends[1].x() - ends[0].x() > 90:
                     labels.append((ends[0] + (ends[1] - ends[0]) * (0.3 if into else 0.7), weight))
         for centre, weight in labels:
             fill(painter, box := _around(centre, 52, 15), colour("card"), 7)
             write(painter, box, figure(weight, 3), CENTRE, "negative" if weight < 0 else "positive", 11, theme.MEDIUM)
+
+    def numbers(self) -> Sheet:
+        return self.scene.example.sheet() if self.scene else []
 
     def at(self, point: QPointF) -> tuple[int, Place] | None:
         """The layer and the place that are drawn here."""

@@ -13,7 +13,7 @@ from playground.experiment import Blueprint, Conv
 from playground.run import Snapshot
 from playground.ui import theme
 from playground.ui.panels.inspect.controls import Counter, InsideView
-from playground.ui.panels.inspect.diagram import Diagram, Scene
+from playground.ui.panels.inspect.diagram import ExampleDiagram, ExampleScene
 from playground.ui.panels.inspect.worksheet import Worksheet
 from playground.ui.widgets import Segments, button, column, frame, label, row, tool
 from playground.ui.workspace import Workspace
@@ -48,7 +48,7 @@ class ExampleView(InsideView):
         self._part: int | None = None
         self._pointed: tuple[int, Place] | None = None
 
-        self.diagram = Diagram()
+        self.diagram = ExampleDiagram()
         self.diagram.pointed.connect(self._point)
         self.diagram.picked.connect(self._pick)
         self._rows = Counter("Example", "Which training row to follow.", self._follow)
@@ -61,7 +61,9 @@ class ExampleView(InsideView):
         self._next = button("Next step", "Go on to the next step.", partial(self._move, 1), kind="primary")
         self._count = label(kind="muted")
         self._count.setFont(theme.steady_font(12))
-        self.sheet = Worksheet(self._parts, self._units, row(self._count, self._back, self._next, gap=4))
+        self.sheet = Worksheet(
+            self._parts, self._units, row(self._count, self._back, self._next, gap=4, margins=(8, 0, 0, 0))
+        )
         self.sheet.terms.chose.connect(self._pick_row)
         self.hint("Preparing the network…")
 
@@ -100,10 +102,10 @@ class ExampleView(InsideView):
             self._places, self._picked, self._part, self._pointed = {}, set(), None, None
             self.step = self.step if self.step in self._steps else self._steps[1]
         for layer in set(range(INPUT, example.last + 1)) - self._picked:
-            if before != subject or (layer != INPUT and self._gone_dull(example, layer)):
-                self._places[layer] = example.telling_place(layer)
+            if before != subject or (layer != INPUT and self._has_no_gradient(example, layer)):
+                self._places[layer] = example.interesting_place(layer)
 
-    def _gone_dull(self, example: Example, layer: int) -> bool:
+    def _has_no_gradient(self, example: Example, layer: int) -> bool:
         return not self.workspace.frame.playing and not example.deltas[layer][self._places[layer]]
 
     def _follow(self, row: int) -> None:
@@ -168,7 +170,7 @@ class ExampleView(InsideView):
             part = place[2] if not filtering else channel if part is None else part
             places[layer - 1] = (*pixel, part)
         working = work_out(example, step, place, part)
-        self.diagram.scene = Scene(example, step, places, self.step.layer, self._places)
+        self.diagram.scene = ExampleScene(example, step, places, self.step.layer, self._places)
         self.diagram.redraw()
 
         whole = step.kind == "loss" or (step.kind == "update" and len(shape) == 3)
@@ -179,4 +181,4 @@ class ExampleView(InsideView):
         noun, total, shown = working.parts or ("", 1, 0)
         self._parts.display(noun, shown, total)
         self._phases.chips[_phase(step)].setChecked(True)
-        self._count.setText(f"{self._steps.index(step) + 1} / {len(self._steps)}")
+        self._count.setText(f"Step {self._steps.index(step) + 1} of {len(self._steps)}")

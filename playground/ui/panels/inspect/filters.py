@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QImage, QPainter
 
-from playground.analysis.inside.filters import pictured_layers
 from playground.analysis.inside.working import figure
 from playground.analysis.names import layer_name, output_names
-from playground.analysis.neurons import weight_pictures
+from playground.analysis.neurons import pictured_layers, weight_pictures
 from playground.experiment import Conv
 from playground.model import Model
 from playground.ui import theme
+from playground.ui.paint import CENTRE, outline, write
+from playground.ui.painted_area import PaintedArea
 from playground.ui.panels.inspect.controls import Counter, about_layer
-from playground.ui.panels.inspect.sketch import CENTRE, Sketch, outline, write
 from playground.ui.pictures import image_of, shades
 from playground.ui.plots import Legend
 from playground.ui.saving import Sheet
@@ -45,7 +45,7 @@ def _tiles(model: Model, layer: int, channel: int) -> Tiles:
     return Tiles(weights, [*map(image_of, shades(weights, reach))], list(names), reach)
 
 
-class Mosaic(Sketch):
+class TileGrid(PaintedArea):
     def __init__(self) -> None:
         super().__init__("Weight pictures", "Point at a pixel for its weight.")
         self.tiles: Tiles | None = None
@@ -58,9 +58,9 @@ class Mosaic(Sketch):
             for n in range(1, count + 1)
         }
         columns = max(sides, key=lambda n: (sides[n], n))
-        return (
-            (columns, sides[columns]) if sides[columns] >= SMALLEST else (max(1, width // (SMALLEST + GAP)), SMALLEST)
-        )
+        if sides[columns] < SMALLEST:  # then it scrolls
+            return max(1, width // (SMALLEST + GAP)), SMALLEST
+        return columns, sides[columns]
 
     def extent(self) -> float:
         columns, side = self._grid()
@@ -75,13 +75,9 @@ class Mosaic(Sketch):
         left = (self.area.width() - columns * (side + GAP) + GAP) / 2
         top = max(0, self.height() - self.extent()) / 2 + 1 - self.scrolled
         first, end = (int(edge // pitch) * columns for edge in (self.scrolled, self.scrolled + self.height() + pitch))
+        size = QSizeF(int(width * scale), int(height * scale))
         return {
-            at: QRectF(
-                int(left + at % columns * (side + GAP)),
-                int(top + at // columns * pitch),
-                int(width * scale),
-                int(height * scale),
-            )
+            at: QRectF(QPointF(int(left + at % columns * (side + GAP)), int(top + at // columns * pitch)), size)
             for at in range(first, min(end, count))
         }
 
@@ -90,9 +86,8 @@ class Mosaic(Sketch):
             assert self.tiles
             painter.drawImage(box, self.tiles.pictures[at])
             outline(painter, box, "line", 1, 1)
-            write(
-                painter, QRectF(box.x(), box.bottom(), box.width(), CAPTION), self.tiles.names[at], CENTRE, "muted", 11
-            )
+            caption = QRectF(box.x(), box.bottom(), box.width(), CAPTION)
+            write(painter, caption, self.tiles.names[at], CENTRE, "muted", 11)
 
     def explain(self, point: QPointF) -> str:
         for at, box in self.boxes().items():
@@ -116,7 +111,7 @@ class FiltersView(View):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.mosaic, self._legend, self._about = Mosaic(), Legend(), label(wrap=True)
+        self.grid, self._legend, self._about = TileGrid(), Legend(), label(wrap=True)
         self._names: list[str] = []
         self._channel = 0
         self._layers = Choice()
@@ -124,7 +119,7 @@ class FiltersView(View):
         describe(self._layers, "Pictured layer", "Whose weights to show.")
         self._layers.activated.connect(self.invalidate)
         self._channels = Counter("From channel", "Each channel that comes in has weights of its own.", self._pick)
-        self.lay_out(column(self._about, (self.mosaic, 1), self._legend, gap=8), self._channels, self._layers)
+        self.lay_out(column(self._about, (self.grid, 1), self._legend, gap=8), self._channels, self._layers)
 
     def _pick(self, channel: int) -> None:
         self._channel = channel
@@ -133,12 +128,9 @@ class FiltersView(View):
     def refresh(self) -> None:
         snapshot = self.workspace.snapshot
         if snapshot is None or not (layers := pictured_layers(blueprint := snapshot.model.blueprint)):
-            if snapshot or self.workspace.obstacle or not self.mosaic.tiles:
-                self.hint(
-                    "No layer here reads a picture."
-                    if snapshot
-                    else self.workspace.obstacle or "Preparing the network…"
-                )
+            if snapshot or self.workspace.obstacle or not self.grid.tiles:
+                waiting = self.workspace.obstacle or "Preparing the network…"
+                self.hint("No layer here reads a picture." if snapshot else waiting)
             return
         if (names := [f"{layer_name(blueprint, at)}: {about_layer(blueprint, at)}" for at in layers]) != self._names:
             self._names = names
@@ -153,8 +145,8 @@ class FiltersView(View):
         def show(tiles: Tiles) -> None:
             self.hint("")
             noun, count = "filter" if isinstance(placed.layer, Conv) else "unit", placed.output_shape[-1]
-            some = f", the first {MOST_TILES} of {count:,}" * (count > MOST_TILES)
-            self.note.setText(names[0] * (len(names) == 1) + some if len(names) == 1 else some[2:])
+            notes = names * (len(names) == 1) + [f"the first {MOST_TILES} of {count:,}"] * (count > MOST_TILES)
+            self.note.setText(", ".join(notes))
             self._about.setText(
                 f"Each picture is one {noun}'s weights, laid out like the pixels that they multiply. The {noun} "
                 "responds most where its input is bright under the positive weights and dark under the negative ones."
@@ -163,7 +155,7 @@ class FiltersView(View):
             self._legend.display(
                 [(f"{reach} or more", colours.positive, "s"), (f"−{reach} or less", colours.negative, "s")]
             )
-            self.mosaic.tiles = tiles
-            self.mosaic.redraw()
+            self.grid.tiles = tiles
+            self.grid.redraw()
 
         self.compute(partial(_tiles, snapshot.model, layer, self._channel), show)

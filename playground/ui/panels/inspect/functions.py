@@ -14,7 +14,7 @@ from playground.analysis.inside.working import figure, line
 from playground.analysis.shown_rows import padded_range
 from playground.ui import theme
 from playground.ui.forms import spelling
-from playground.ui.panels.inspect.sketch import CENTRE, colour, fill, outline, write
+from playground.ui.paint import CENTRE, colour, fill, outline, write
 from playground.ui.plots import Key, Legend, Plot, pen
 from playground.ui.view import View
 from playground.ui.widgets import button, column, describe, label, row
@@ -40,7 +40,7 @@ class Neuron:
         return cls(function, weight, bias, activate(function, weight * INPUTS + bias), plain)
 
 
-class Swatch(QAbstractButton):
+class FunctionButton(QAbstractButton):
     """A function's name under a small picture of it and its derivative."""
 
     def __init__(self, function: str) -> None:
@@ -58,18 +58,11 @@ class Swatch(QAbstractButton):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             fill(painter, box, colour("wash") if self.isChecked() else colour("field", 0.6), 9)
-            if self.isChecked() or self.hasFocus():
-                outline(painter, box, "ink" if self.hasFocus() else "accent", 1.5, 9)
+            if self.isChecked():
+                outline(painter, box, "accent", 1.5, 9)
             name = QRectF(0, box.bottom() - 22, self.width(), 20)
-            write(
-                painter,
-                name,
-                spelling(self.function),
-                CENTRE,
-                "accent" if self.isChecked() else "ink",
-                12,
-                theme.MEDIUM,
-            )
+            shade = "accent" if self.isChecked() else "ink"
+            write(painter, name, spelling(self.function), CENTRE, shade, 12, theme.MEDIUM)
             if self.curves:
                 middle = np.array(self.curves)[:, 100:-100:4]
                 across = np.linspace(box.left() + 14, box.right() - 14, middle.shape[1])
@@ -85,10 +78,10 @@ class FunctionsView(View):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.neuron: Neuron | None = None
-        self._swatches, group = [Swatch(function) for function in WRITTEN], QButtonGroup(self)
-        for swatch in self._swatches:
-            group.addButton(swatch)
-            swatch.setChecked(swatch.function == "sigmoid")
+        self._buttons, group = [FunctionButton(function) for function in WRITTEN], QButtonGroup(self)
+        for choice in self._buttons:
+            group.addButton(choice)
+            choice.setChecked(choice.function == "sigmoid")
         group.buttonToggled.connect(lambda *_: self.invalidate())
         self._remark = label(wrap=True)
         self._formulas = [label(kind="strong") for _ in range(2)]
@@ -105,9 +98,9 @@ class FunctionsView(View):
         reset = button("Reset", "A weight of 1, and no bias.", self._reset, kind="soft")
         sliders = row(self._figures[0], (self._weight, 1), self._figures[1], (self._bias, 1), reset, gap=16)
         plots = (column(formula, (plot, 1)) for formula, plot in zip(self._formulas, self._plots, strict=True))
-        swatches = row(*((swatch, 1) for swatch in self._swatches), gap=8)
+        buttons = row(*((choice, 1) for choice in self._buttons), gap=8)
         both = row(*((plot, 1) for plot in plots), gap=theme.GAP)
-        self.lay_out(column(swatches, self._remark, (both, 1), self._legend, sliders, gap=10))
+        self.lay_out(column(buttons, self._remark, (both, 1), self._legend, sliders, gap=10))
         self.hint("Preparing the engine…")
 
     def _slider(self, name: str, help: str) -> QSlider:
@@ -126,7 +119,7 @@ class FunctionsView(View):
         super().restyle()
 
     def refresh(self) -> None:
-        function = next(swatch.function for swatch in self._swatches if swatch.isChecked())
+        function = next(choice.function for choice in self._buttons if choice.isChecked())
         wanted, shown = (function, self._weight.value() / NOTCHES, self._bias.value() / NOTCHES), self.neuron
         if shown is None or wanted != (shown.function, shown.weight, shown.bias):
             self.compute(partial(Neuron.of, *wanted), self._show)
@@ -134,9 +127,9 @@ class FunctionsView(View):
     def _show(self, neuron: Neuron) -> None:
         self.hint("")
         self.neuron, written, colours = neuron, WRITTEN[neuron.function], theme.colours()
-        for swatch in self._swatches:
-            swatch.curves = neuron.plain[swatch.function]
-            swatch.update()
+        for choice in self._buttons:
+            choice.curves = neuron.plain[choice.function]
+            choice.update()
         self._remark.setText(written.remark)
         self.note.setText(
             "z = wx + b, here " + line("", "z", "{w} × x + {b}", {"w": neuron.weight, "b": neuron.bias}, 0).numbers

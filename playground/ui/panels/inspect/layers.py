@@ -7,16 +7,17 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QWidget
 
-from playground.analysis.inside.statistics import BINS, Course, Distribution, LayerState, Surveyor
+from playground.analysis.inside.statistics import BINS, Distribution, LayerHistory, LayerRecorder, LayerState
 from playground.analysis.inside.working import figure
 from playground.analysis.names import layer_name
 from playground.data import Dataset
 from playground.run import Snapshot
 from playground.ui import theme
-from playground.ui.number_text import epoch_text
+from playground.ui.number_text import epoch_text, small_percent
+from playground.ui.paint import CENTRE, LEFT, RIGHT, colour, fill, signed, write
+from playground.ui.painted_area import PaintedArea
 from playground.ui.panels.inspect.controls import InsideView, about_layer
-from playground.ui.panels.inspect.courses import SPREADS, SpreadCard, TrendCard, small_percent
-from playground.ui.panels.inspect.sketch import CENTRE, LEFT, RIGHT, Sketch, colour, fill, signed, write
+from playground.ui.panels.inspect.over_time import SPREADS, SpreadCard, TrendCard
 from playground.ui.saving import Sheet
 from playground.ui.widgets import column, frame, row
 from playground.ui.workspace import Workspace
@@ -35,18 +36,18 @@ def _spreads(state: LayerState) -> list[Distribution | None]:
     return [state.weights, state.activations, state.gradients]
 
 
-class LayerTable(Sketch):
+class LayerTable(PaintedArea):
     chose = Signal()
 
     def __init__(self) -> None:
         super().__init__("Layer table", COLUMNS[""])
-        self.course: Course | None = None
+        self.history: LayerHistory | None = None
         self.chosen = 0
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     @property
     def states(self) -> list[tuple[int, LayerState]]:
-        return list(self.course.states[-1].items()) if self.course else []
+        return list(self.history.states[-1].items()) if self.history else []
 
     @property
     def pitch(self) -> float:
@@ -62,9 +63,8 @@ class LayerTable(Sketch):
     def draw(self, painter: QPainter) -> None:
         for place, heading in enumerate(COLUMNS):
             box = self.cell(0, place)
-            write(
-                painter, QRectF(box.x() - 14, 0, box.width() + 28, HEAD), heading, CENTRE, "muted", 12, theme.BOLD, True
-            )
+            head = QRectF(box.x() - 14, 0, box.width() + 28, HEAD)
+            write(painter, head, heading, CENTRE, "muted", 12, theme.BOLD, shrink=True)
         painter.setClipRect(self.area.adjusted(0, HEAD, 0, 0))
         for line, (layer, state) in enumerate(self.states):
             band = QRectF(0, HEAD + line * self.pitch - self.scrolled, self.area.width() - 2, self.pitch)
@@ -74,27 +74,19 @@ class LayerTable(Sketch):
                 self._draw_layer(painter, line, layer, state)
 
     def _draw_layer(self, painter: QPainter, line: int, layer: int, state: LayerState) -> None:
-        assert self.course
-        blueprint, box = self.course.blueprint, self.cell(line, 0)
+        assert self.history
+        blueprint, box = self.history.blueprint, self.cell(line, 0)
         name = QRectF(box.x(), box.center().y() - 17, box.width() + 24, 17)
-        write(
-            painter,
-            name,
-            layer_name(blueprint, layer),
-            LEFT,
-            "accent" if layer == self.chosen else "ink",
-            13,
-            theme.BOLD,
-        )
+        shade = "accent" if layer == self.chosen else "ink"
+        write(painter, name, layer_name(blueprint, layer), LEFT, shade, 13, theme.BOLD)
         write(painter, name.translated(0, 16), about_layer(blueprint, layer), LEFT, "muted", 11, shrink=True)
         for place, spread in enumerate(_spreads(state), 1):
             if spread:
                 _draw_histogram(painter, self.cell(line, place), spread)
             else:
                 write(painter, self.cell(line, place), "–", CENTRE, "faint")
-        update = (
-            np.interp(math.log10(state.update or 1e-9), (-6, 0), (0, 1)) if math.isfinite(state.update) else math.nan
-        )
+        finite = math.isfinite(state.update)
+        update = np.interp(math.log10(state.update or 1e-9), (-6, 0), (0, 1)) if finite else math.nan
         _draw_gauge(painter, self.cell(line, 4), small_percent(state.update), float(update), "accent")
         units = blueprint.layers[layer].output_shape[-1]
         _draw_gauge(painter, self.cell(line, 5), f"{state.dead * units:.0f} of {units:,}", state.dead, "caution")
@@ -118,8 +110,8 @@ class LayerTable(Sketch):
         self._choose(self._at(event.position())[0])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if self.course and (by := {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}.get(Qt.Key(event.key()))):
-            self._choose(line := list(self.course.states[-1]).index(self.chosen) + by)
+        if self.history and (by := {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}.get(Qt.Key(event.key()))):
+            self._choose(line := list(self.history.states[-1]).index(self.chosen) + by)
             self.verticalScrollBar().setValue(int((line - 1) * self.pitch))
         else:
             super().keyPressEvent(event)
@@ -130,10 +122,10 @@ class LayerTable(Sketch):
             self.chose.emit()
 
     def numbers(self) -> Sheet:
-        assert self.course
+        assert self.history
         lines: list[list[str | float]] = [["Layer", "Of", "From", "To", "Share"]]
         for layer, state in self.states:
-            name = layer_name(self.course.blueprint, layer)
+            name = layer_name(self.history.blueprint, layer)
             for kind, spread in zip(SPREADS, _spreads(state), strict=True):
                 if spread:
                     edges = np.linspace(spread.low, spread.high, BINS + 1)
@@ -152,19 +144,17 @@ def _draw_histogram(painter: QPainter, box: QRectF, spread: Distribution) -> Non
         shade = below if offset < 0 else above if offset else colour("muted", 0.7)
         painter.fillRect(QRectF(box.x() + place * width + 0.4, floor - height, width - 0.8, height), shade)
     ticks = QRectF(box.x(), floor + 1, box.width(), 13)
-    for side, text in [
-        (LEFT, figure(spread.low, 2)),
-        (CENTRE, "0" * bool(spread.low)),
-        (RIGHT, figure(spread.high, 2)),
-    ]:
-        write(painter, ticks, text, side, "muted", 10)
+    write(painter, ticks, figure(spread.low, 2), LEFT, "muted", 10)
+    write(painter, ticks, "0" * bool(spread.low), CENTRE, "muted", 10)
+    write(painter, ticks, figure(spread.high, 2), RIGHT, "muted", 10)
 
 
 def _draw_gauge(painter: QPainter, box: QRectF, text: str, share: float, shade: str) -> None:
     if math.isnan(share):
         write(painter, box, "–", CENTRE, "faint")
         return
-    write(painter, QRectF(box.x(), box.center().y() - 15, box.width(), 18), text, CENTRE, "ink", 13, theme.MEDIUM)
+    line = QRectF(box.x() - 12, box.center().y() - 15, box.width() + 24, 18)
+    write(painter, line, text, CENTRE, "ink", 13, theme.MEDIUM, shrink=True)
     track = QRectF(box.x() + 4, box.center().y() + 6, box.width() - 8, 4)
     fill(painter, track, colour("hover"), 2)
     fill(painter, QRectF(track.x(), track.y(), track.width() * share, 4), colour(shade), 2)
@@ -179,7 +169,7 @@ class LayersView(InsideView):
         self.table, self.spread, self.trend = LayerTable(), SpreadCard(), TrendCard()
         self.table.chose.connect(self._show)
         self._below = frame(row((self.spread, 1), (self.trend, 1), gap=theme.GAP))
-        self._surveyor: tuple[int, Surveyor] | None = None  # and the generation of its run
+        self._recorder: tuple[int, LayerRecorder] | None = None  # and the generation of its run
         self.lay_out(self.table)
         self.hint("Preparing the network…")
 
@@ -192,22 +182,22 @@ class LayersView(InsideView):
 
     def look(self, dataset: Dataset, snapshot: Snapshot) -> None:
         generation = self.workspace.frame.generation
-        if self._surveyor is None or self._surveyor[0] != generation:
-            self._surveyor = generation, Surveyor(dataset.train)
-        surveyor = self._surveyor[1]
-        self.compute(lambda: surveyor.course(snapshot), self._take)
+        if self._recorder is None or self._recorder[0] != generation:
+            self._recorder = generation, LayerRecorder(dataset.train)
+        recorder = self._recorder[1]
+        self.compute(lambda: recorder.history(snapshot), self._take)
 
-    def _take(self, course: Course) -> None:
+    def _take(self, history: LayerHistory) -> None:
         self.hint("")
-        self.table.course = course
-        if self.table.chosen not in course.states[-1]:
-            self.table.chosen = min(course.states[-1])
-        self.note.setText(f"at epoch {epoch_text(course.epochs[-1])}, on training rows")
+        self.table.history = history
+        if self.table.chosen not in history.states[-1]:
+            self.table.chosen = min(history.states[-1])
+        self.note.setText(f"at epoch {epoch_text(history.epochs[-1])}, on training rows")
         self._show()
-        if not course.complete:
-            self._seen = -1  # unlike `invalidate`, this keeps the rest that training is owed
+        if not history.complete:
+            self.outdate()
 
     def _show(self) -> None:
         self.table.redraw()
         for card in (self.spread, self.trend):
-            card.display(self.table.course, self.table.chosen)
+            card.display(self.table.history, self.table.chosen)

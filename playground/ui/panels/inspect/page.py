@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFrame, QPlainTextEdit
 from playground.files.by_hand import page_for
 from playground.storage import write_atomically
 from playground.ui.filing import filing_of
-from playground.ui.panels.inspect.sketch import colour
+from playground.ui.paint import colour
 from playground.ui.view import View
 from playground.ui.widgets import button, describe
 from playground.ui.workspace import Workspace

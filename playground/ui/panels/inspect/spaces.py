@@ -7,20 +7,21 @@ from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPixmap
+from PySide6.QtGui import QKeyEvent, QPainter, QPixmap
 
-from playground.analysis.diagnosis.case import sample
 from playground.analysis.inside.projection import Projection, project_layers
-from playground.analysis.inside.statistics import affordable_rows
 from playground.analysis.inside.working import figure
-from playground.analysis.names import INPUT, answer_name, input_names, layer_name, row_text
+from playground.analysis.listing import shortened
+from playground.analysis.names import INPUT, answer_name, input_names, layer_name, output_names, row_text
+from playground.analysis.sampling import affordable_rows, sample
 from playground.analysis.shown_rows import padded_range
 from playground.data import Dataset, Encoding, Part
 from playground.experiment import Blueprint
 from playground.run import Snapshot
 from playground.ui import theme
+from playground.ui.paint import CENTRE, LEFT, RIGHT, colour, fill, outline, write
+from playground.ui.painted_area import PaintedArea
 from playground.ui.panels.inspect.controls import InsideView, about_layer
-from playground.ui.panels.inspect.sketch import CENTRE, LEFT, RIGHT, Sketch, colour, fill, outline, write
 from playground.ui.pictures import image_of
 from playground.ui.plots import Key, Legend, class_keys, paint_marker
 from playground.ui.saving import Sheet
@@ -31,6 +32,10 @@ MOST_ROWS = 400
 HEAD, AXIS, GAP, LOWEST = 22, 18, 14, 190
 REACH = 14  # pixels within which the pointer finds a dot
 LEVELS = ("#8449b8", "#3f7fc4", "#21a79c", "#7cc94f", "#e8b400")  # for a numeric target, from low to high
+ABOUT = "Each dot is one row, placed by a layer's outputs. Training moves the dots until {}."
+ABOUT_WIDE_LAYERS = (
+    " A wide layer is seen along the two directions in which they spread most, each with its share of the spread."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,16 +52,19 @@ class Arrangement:
         targets = self.encoding.decode_targets(self.rows.targets)
         edges = np.linspace(targets.min(), targets.max(), len(LEVELS) + 1)
         names = [f"{figure(low, 3)} to {figure(high, 3)}" for low, high in pairwise(edges)]
-        names[0] = f"{self.encoding.target_name[:20]} {names[0]}"
-        return np.digitize(targets, edges[1:-1]), [
-            (name, shade, "o") for name, shade in zip(names, LEVELS, strict=True)
-        ]
+        names[0] = f"{shortened(self.encoding.target_name, 20)} {names[0]}"
+        keys = [(name, shade, "o") for name, shade in zip(names, LEVELS, strict=True)]
+        return np.digitize(targets, edges[1:-1]), keys
 
     def axes(self, projection: Projection) -> tuple[str, str]:
         if projection.width > 2:
-            return "Widest direction", "Second widest"
-        table_input = projection.layer == INPUT and not self.encoding.is_image
-        names = input_names(self.encoding) if table_input else ["Unit 1", "Unit 2"]
+            across, up = projection.shares
+            return f"Direction 1 ({across:.0%})", f"Direction 2 ({up:.0%})"
+        names = ["Unit 1", "Unit 2"]
+        if projection.layer == len(self.blueprint.layers) - 1:
+            names = [f"Sum for {name}" for name in output_names(self.encoding, projection.width)]
+        elif projection.layer == INPUT and not self.encoding.is_image:
+            names = input_names(self.encoding)
         return names[0], names[1] if projection.width == 2 else "Right answer"
 
     def points(self, projection: Projection) -> np.ndarray:
@@ -79,12 +87,12 @@ def _stamp(shade: str, marker: str, size: int, ratio: float) -> QPixmap:
     return stamp
 
 
-class Scatters(Sketch):
+class Scatters(PaintedArea):
     def __init__(self) -> None:
-        super().__init__("Layer by layer", "Point at a dot to see its row, and where that is in every layer.")
+        super().__init__("Layer by layer", "Point at a dot, or press left or right, to find one row in every layer.")
         self.arrangement: Arrangement | None = None
         self.pointed: int | None = None  # a row
-        self._pointer = QPointF()
+        self._beside = QPointF()  # where its values are written
 
     def _grid(self) -> tuple[int, float]:
         count = len(self.arrangement.projections) if self.arrangement else 1
@@ -107,9 +115,8 @@ class Scatters(Sketch):
             if box.intersects(self.area):
                 box, (x, y) = box.adjusted(AXIS, HEAD, 0, -AXIS), shown.points(projection).T
                 x = np.interp(x, padded_range(x), (box.left(), box.right()))
-                panes.append(
-                    (projection, box, np.column_stack([x, np.interp(y, padded_range(y), (box.bottom(), box.top()))]))
-                )
+                y = np.interp(y, padded_range(y), (box.bottom(), box.top()))
+                panes.append((projection, box, np.column_stack([x, y])))
         return panes
 
     def draw(self, painter: QPainter) -> None:
@@ -124,12 +131,8 @@ class Scatters(Sketch):
                 painter.drawPixmap(x, y, stamps[group])
             if self.pointed is not None:
                 centre, ring = QPointF(*spots[self.pointed]), size / 2 + 6
-                fill(
-                    painter,
-                    halo := QRectF(centre.x() - ring, centre.y() - ring, 2 * ring, 2 * ring),
-                    colour("card"),
-                    ring,
-                )
+                halo = QRectF(centre.x() - ring, centre.y() - ring, 2 * ring, 2 * ring)
+                fill(painter, halo, colour("card"), ring)
                 outline(painter, halo, "ink", 2, ring)
                 _, shade, marker = keys[groups[self.pointed]]
                 paint_marker(painter, centre, shade, marker, size + 2)
@@ -144,30 +147,30 @@ class Scatters(Sketch):
             QRectF(box.x(), box.bottom(), box.width(), AXIS),
         )
         width = write(painter, head, layer_name(blueprint, layer), LEFT, "ink", 13, theme.BOLD)
-        kept = write(painter, head, f"shows {projection.kept:.0%}" * (projection.width > 2), RIGHT, "muted", 11)
         about = "Weighted sums" if layer == len(blueprint.layers) - 1 else about_layer(blueprint, layer)
-        write(painter, head.adjusted(width + 8, 0, -kept - 6, 0), about, LEFT, "muted", 11)
+        write(painter, head.adjusted(width + 8, 0, 0, 0), about, LEFT, "muted", 11, shrink=True)
         (across, up), (x, y) = shown.axes(projection), shown.points(projection).T
         _draw_axis(painter, foot, across, x if projection.width <= 2 else None)
+        numeric = projection.width == 1 and not shown.encoding.classes
         painter.save()
         painter.translate(box.x() - AXIS, box.bottom())
         painter.rotate(-90)
-        _draw_axis(painter, QRectF(0, 0, box.height(), AXIS), up, y if projection.width == 2 else None)
+        _draw_axis(painter, QRectF(0, 0, box.height(), AXIS), up, y if projection.width == 2 or numeric else None)
         painter.restore()
 
     def _draw_row(self, painter: QPainter, shown: Arrangement, row: int) -> None:
         encoding, inputs = shown.encoding, shown.rows.inputs[row]
         lines = [] if encoding.is_image else row_text(encoding, inputs)
         box = QRectF(0, 0, 104 if encoding.is_image else 200, 32 + (88 if encoding.is_image else 16 * len(lines)))
-        fits = self._pointer.x() + 16 + box.width() < self.area.width()
-        left = self._pointer.x() + (16 if fits else -16 - box.width())
-        box.moveTo(left, max(1, min(self._pointer.y() + 12, self.area.height() - box.height() - 1)))
+        fits = self._beside.x() + 16 + box.width() < self.area.width()
+        left = self._beside.x() + (16 if fits else -16 - box.width())
+        box.moveTo(left, max(1, min(self._beside.y() + 12, self.area.height() - box.height() - 1)))
         fill(painter, box, colour("card"), 8)
         outline(painter, box, "faint", 1, 8)
         text = QRectF(box.x() + 10, box.y() + 6, box.width() - 20, 16)
         write(painter, text, answer_name(encoding, shown.rows.targets[row]), weight=theme.BOLD)
         for place, (name, value) in enumerate(lines, 1):
-            width = write(painter, text.translated(0, 16 * place + 3), value[:16], RIGHT)
+            width = write(painter, text.translated(0, 16 * place + 3), shortened(value, 16), RIGHT)
             write(painter, text.translated(0, 16 * place + 3).adjusted(0, 0, -width - 8, 0), name, shade="muted")
         if encoding.is_image:
             picture = image_of(inputs.reshape(encoding.input_shape))
@@ -181,9 +184,19 @@ class Scatters(Sketch):
         for _, box, spots in self.panes() if point else ():
             if point and box.contains(point):
                 distances = np.hypot(*(spots - (point.x(), point.y())).T)
-                self._pointer, self.pointed = point, int(distances.argmin()) if distances.min() < REACH else None
+                self._beside, self.pointed = point, int(distances.argmin()) if distances.min() < REACH else None
         if self.pointed != before:
             self.viewport().update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        by = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}.get(Qt.Key(event.key()))
+        if not (by and (panes := self.panes())):
+            super().keyPressEvent(event)
+            return
+        spots = panes[0][2]
+        self.pointed = 0 if self.pointed is None else (self.pointed + by) % len(spots)
+        self._beside = QPointF(*spots[self.pointed])
+        self.viewport().update()
 
     def numbers(self) -> Sheet:
         shown = self.arrangement
@@ -195,11 +208,15 @@ class Scatters(Sketch):
 
 
 def _draw_axis(painter: QPainter, box: QRectF, name: str, values: np.ndarray | None) -> None:
-    """Values are given where they mean something by themselves."""
-    write(painter, box.adjusted(44, 0, -44, 0) if values is not None else box, name, CENTRE, "muted", 11)
+    """Values are given where they mean something by themselves, with as many figures as tell the ends apart."""
+    taken = 0.0
     if values is not None:
-        for side, value in [(LEFT, values.min()), (RIGHT, values.max())]:
-            write(painter, box.adjusted(6, 0, -6, 0), figure(value, 2), side, "muted", 10)
+        low, high, ends = values.min(), values.max(), box.adjusted(6, 0, -6, 0)
+        figures = next((count for count in (2, 3, 4) if figure(low, count) != figure(high, count)), 2)
+        figures = max(figures, min(len(f"{max(-low, high):.0f}"), 6))  # so that 250 is not 2.5e2
+        sides = (LEFT, low), (RIGHT, high)
+        taken = 10 + max(write(painter, ends, figure(value, figures), side, "muted", 10) for side, value in sides)
+    write(painter, box.adjusted(taken, 0, -taken, 0), name, CENTRE, "muted", 11)
 
 
 class SpacesView(InsideView):
@@ -228,17 +245,8 @@ class SpacesView(InsideView):
             self.note.setText(
                 f"{len(rows):,} of {len(dataset.train):,} training rows" * (len(rows) < len(dataset.train))
             )
-            aim = (
-                "straight lines can part the classes"
-                if dataset.encoding.classes
-                else "they lie in order of their target"
-            )
-            flattened = (
-                " A wide layer is seen from the side on which they spread most, which shows only part of their spread."
-            )
-            self._about.setText(
-                f"Each dot is one row, placed by a layer's outputs. Training moves the dots until {aim}."
-                + flattened * any(each.width > 2 for each in projections)
-            )
+            classes, wide = dataset.encoding.classes, any(each.width > 2 for each in projections)
+            aim = "straight lines can part the classes" if classes else "they lie in order of their target"
+            self._about.setText(ABOUT.format(aim) + ABOUT_WIDE_LAYERS * wide)
 
         self.compute(partial(project_layers, model, rows.inputs, same.projections if same else []), show)

@@ -1,6 +1,6 @@
 """The Inspect tab: a few pages, each built when it is first turned to."""
 
-from playground.analysis.inside.filters import pictured_layers
+from playground.analysis.neurons import pictured_layers
 from playground.files.by_hand import page_for
 from playground.ui.pages import Makers, Pages
 from playground.ui.panels.inspect.example import ExampleView

@@ -3,33 +3,24 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QRectF, Signal
+from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 
 from playground.analysis.inside.working import Grid, Line, Table, Working, figure
 from playground.ui import theme
 from playground.ui.card import Card
-from playground.ui.panels.inspect.sketch import (
-    CENTRE,
-    LEFT,
-    RIGHT,
-    Sketch,
-    colour,
-    fill,
-    outline,
-    signed,
-    strength,
-    write,
-)
+from playground.ui.paint import CENTRE, LEFT, RIGHT, colour, fill, outline, signed, strength, write
+from playground.ui.painted_area import PaintedArea
 from playground.ui.saving import Sheet
 from playground.ui.widgets import Item, column, label, row, show_text
 
 ROW, ROOMY, SIGN = 22, 32, 20
-NAMES = 96  # the least width for the names of the rows
+NAMES, ROOMY_NAMES = 96, 130  # the least width for the names of the rows, beside many columns and beside few
+LONG_NAME = 20  # characters
 CELL = 50  # the least width that a number in a grid needs
 
 
-class Terms(Sketch):
+class Terms(PaintedArea):
     chose = Signal(int)  # a row of the table
 
     def __init__(self) -> None:
@@ -53,10 +44,19 @@ class Terms(Sketch):
         """A short table is set large."""
         return int(np.clip((self.height() - 6) / (len(self._rows) + 2), ROW, ROOMY))
 
+    def _row_at(self, point: QPointF) -> int | None:
+        place = int(point.y() + self.scrolled) // self.pitch - 1
+        return int(self._rows[place]) if not self.grids and 0 <= place < len(self._rows) else None
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        place = int(event.position().y() + self.scrolled) // self.pitch - 1
-        if self.table and self.table.marked is not None and not self.grids and 0 <= place < len(self._rows):
-            self.chose.emit(int(self._rows[place]))
+        if self.table and self.table.marked is not None and (row := self._row_at(event.position())) is not None:
+            self.chose.emit(row)
+
+    def explain(self, point: QPointF) -> str:
+        """A long name in full."""
+        row = self._row_at(point)
+        name = self.table.name(row) if self.table and row is not None else ""
+        return name * (len(name) > LONG_NAME)
 
     def extent(self) -> float:
         return 0 if self.grids else (len(self._rows) + 2) * ROW + 6
@@ -72,7 +72,7 @@ class Terms(Sketch):
         pitch = self.pitch
         pixels = 12 if len(table.columns) > 3 else 13 if pitch < ROOMY else 15
         signs = [SIGN * bool(column.sign) for column in table.columns]
-        width = min(110, (whole - NAMES - sum(signs)) / len(signs))
+        width = min(110, (whole - (NAMES if len(signs) > 3 else ROOMY_NAMES) - sum(signs)) / len(signs))
         widths = [
             max(width, 6.5 * len(each.heading) + 4) + sign for each, sign in zip(table.columns, signs, strict=True)
         ]
@@ -80,28 +80,13 @@ class Terms(Sketch):
         body = min(len(self._rows) * pitch, self.area.height() - 2 * pitch - 6)
 
         def draw_row(y: float, name: str, cells: list[str], shade: str, weight: int, figures: bool) -> None:
-            write(
-                painter,
-                QRectF(8, y, lefts[0] - 4, pitch),
-                name,
-                LEFT,
-                "muted",
-                max(12, pixels - 1) if figures else 12,
-                weight,
-            )
+            size = pixels if figures else 12
+            write(painter, QRectF(8, y, lefts[0] - 4, pitch), name, LEFT, "muted", max(12, size - 1), weight)
             for cell, left, room, each in zip(cells, lefts, widths, table.columns, strict=True):
                 indent = 4 + SIGN * bool(each.sign)
-                write(painter, QRectF(left + 5, y, SIGN, pitch), each.sign * figures, CENTRE, "muted", pixels)
-                write(
-                    painter,
-                    QRectF(left + indent, y, room - indent, pitch),
-                    cell,
-                    RIGHT,
-                    shade,
-                    pixels if figures else 12,
-                    weight,
-                    True,
-                )
+                write(painter, QRectF(left + 5, y, SIGN, pitch), each.sign * figures, CENTRE, "muted", size)
+                box = QRectF(left + indent, y, room - indent, pitch)
+                write(painter, box, cell, RIGHT, shade, size, weight, shrink=True)
 
         draw_row(0, table.heading, [each.heading for each in table.columns], "muted", theme.BOLD, False)
         painter.setClipRect(QRectF(0, pitch, self.area.width(), body))
@@ -137,20 +122,13 @@ class Terms(Sketch):
                 fill(painter, box, signed(value, 0.4 * strength(value, largest)), 4)
                 if place == grid.marked:
                     outline(painter, box, "accent", 2, 4)
-                write(
-                    painter,
-                    box.adjusted(1, 0, -1, 0),
-                    figure(value, 4),
-                    CENTRE,
-                    "ink" if value else "muted",
-                    12,
-                    shrink=True,
-                )
+                shade = "ink" if value else "muted"
+                write(painter, box.adjusted(1, 0, -1, 0), figure(value, 4), CENTRE, shade, shrink=True)
             left += across * size + SIGN
         self._draw_total(painter, table, QRectF(0, ROW + down * size + 5, max(left - SIGN, 180), ROW))
 
 
-class Lines(Sketch):
+class Lines(PaintedArea):
     def __init__(self) -> None:
         super().__init__("Results", "")
         self.lines: Sequence[Line] = ()

@@ -11,6 +11,7 @@ from playground.data import Part, starter_experiment
 from playground.experiment import Output
 
 FEWEST_POINTS = 8
+NO_SIGNAL = "The inputs may say little about the target."
 STEP_SETTINGS = ("learning_rate", "momentum", "batch_size", "schedule", "epochs")  # these set how far a step goes
 
 
@@ -19,10 +20,10 @@ def diverged(case: Case) -> Finding | None:
         return None
     cost, step = case.snapshot.train.cost, case.snapshot.step
     if cost[-1] > 100 * cost.min():
-        course = f"grew from {figure(cost.min())} to {figure(cost[-1])} by step {step:,}"
+        trend = f"grew from {figure(cost.min())} to {figure(cost[-1])} by step {step:,}"
     else:
-        course = f"overflowed after step {step:,}"
-    return _overshooting(case, "diverged", "Training diverged.", course)
+        trend = f"overflowed after step {step:,}"
+    return _overshooting(case, "diverged", "Training diverged.", trend)
 
 
 def unstable(case: Case) -> Finding | None:
@@ -33,8 +34,8 @@ def unstable(case: Case) -> Finding | None:
         return None
     start, now = curve.cost[0], float(np.median(recent))
     if case.had_its_chance and np.diff(recent).clip(0).mean() > 0.1 * max(start, now) and _turns(recent) >= 3:
-        course = f"leaps between {figure(recent.min())} and {figure(recent.max())}"
-        return _overshooting(case, "unstable", "The cost is swinging.", course)
+        trend = f"leaps between {figure(recent.min())} and {figure(recent.max())}"
+        return _overshooting(case, "unstable", "The cost is swinging.", trend)
     if changes and changes[-1].setting not in STEP_SETTINGS:  # such as a penalty or painted points, which add to it
         return None
     windows = sliding_window_view(curve.cost, FEWEST_POINTS // 2)
@@ -49,12 +50,12 @@ def _turns(values: np.ndarray) -> int:
     return int(np.count_nonzero(np.diff(np.sign(np.diff(values)))))
 
 
-def _overshooting(case: Case, kind: str, headline: str, course: str) -> Finding:
+def _overshooting(case: Case, kind: str, headline: str, trend: str) -> Finding:
     curve = case.snapshot.train
     # Back to before the first great rise: a low point among the swings is no place to carry on from.
     risen = np.flatnonzero(curve.cost > np.minimum.accumulate(curve.cost) + 0.3 * curve.cost[0])
     calm = curve.cost[: risen[0]] if len(risen) else curve.cost
-    evidence = f"At a learning rate of {case.training.learning_rate:g} each step overshoots: the cost {course}."
+    evidence = f"At a learning rate of {case.training.learning_rate:g} each step overshoots: the cost {trend}."
     return Finding(kind, "learning_rate", headline, evidence, slower(case.experiment, curve.epochs[calm.argmin()]))
 
 
@@ -94,11 +95,8 @@ def no_better_than_baseline(case: Case) -> Finding | None:
         best = float(validation.score[np.nanargmin(validation.cost)])
         if min(case.error_left(score, dataset.validation) for score in (best, case.score(validation))) > 0.97:
             evidence = _against_baseline(case, case.score(validation), dataset.validation, "validation")
-            return Finding("baseline", "target", headline, f"{evidence} {_NO_SIGNAL}", None)
+            return Finding("baseline", "target", headline, f"{evidence} {NO_SIGNAL}", None)
     return None
-
-
-_NO_SIGNAL = "The inputs may say little about the target."
 
 
 def _against_baseline(case: Case, score: float, part: Part, name: str) -> str:
@@ -122,5 +120,5 @@ def _suspect(case: Case) -> tuple[str, str, Fix | None]:
     starter = starter_experiment(experiment.data, case.dataset)
     usual = experiment.replace(layers=starter.layers, output=Output(), training=starter.training)
     if usual.with_training(seed=case.training.seed) == experiment:
-        return "target", _NO_SIGNAL, None
+        return "target", NO_SIGNAL, None
     return "layers", "These layers and settings may not suit the data.", Fix("Use the starter network", usual)
