@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.data.cells import is_number
+from playground.data.cells import MISSING, is_number
 from playground.data.column import Column, Floats, Indices, blocks
 
 MOST_PROBABILITIES = 10  # classes, past which only the probability of the answer gets a column
@@ -60,10 +60,7 @@ class Field:
         numeric = column.texts is None or 2 * sum(map(is_number, column.texts[:9])) > len(column.texts[:9])
 
         def keys() -> Floats:
-            if numeric:
-                return column.numbers[places]
-            codes = column.labels.codes[places]
-            return np.where(codes < 0, np.nan, codes)
+            return column.numbers[places] if numeric else _alphabetical_ranks(column.texts or ())[column.values[places]]
 
         def taken(rows: Indices) -> Column:
             return replace(column, values=column.values[places[rows]])
@@ -99,6 +96,16 @@ class Listing:
                 yield [column(self.rows[block]) for column in columns]
         else:
             yield from ([field.value(row) for field in self.fields] for row in self.rows)
+
+
+def _alphabetical_ranks(texts: Sequence[str]) -> Floats:
+    """Whatever the case and padding, and NaN for a missing value. Unlike Python, Arrow sorts without the GIL."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    folded = (text.strip().casefold() for text in texts)
+    keys = pa.array([None if key in MISSING else key.encode(errors="replace") for key in folded], pa.binary())
+    return np.where(keys.is_null(), np.nan, pc.rank(keys, tiebreaker="dense"))
 
 
 def confidence_field(confidence: NDArray[np.floating]) -> Field:

@@ -23,7 +23,8 @@ class Choices:
     page: Page = "Scores"
     threshold: float = EVEN_ODDS
     cell: Cell | None = None  # whose rows stand in for the mistakes
-    order: Order | None = None
+    order: Order | None = None  # of the rows
+    picked: int | None = None  # the class whose ROC curve stands out
 
 
 @dataclass(frozen=True, eq=False)

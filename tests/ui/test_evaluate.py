@@ -17,7 +17,13 @@ from playground.ui import theme
 from playground.ui.card import Card
 from playground.ui.panels.curves import CostView
 from playground.ui.panels.evaluate import tab as evaluating
+from playground.ui.panels.evaluate.classes import ClassesCard
+from playground.ui.panels.evaluate.matrix import MatrixCard
+from playground.ui.panels.evaluate.regression import AgainstActualCard, ResidualsCard
+from playground.ui.panels.evaluate.roc import RocCard
+from playground.ui.panels.evaluate.rows import RowsCard
 from playground.ui.panels.evaluate.tab import EvaluateTab
+from playground.ui.panels.evaluate.threshold import ThresholdCard
 from playground.ui.plots import Dots, Legend, Plot, pen
 from playground.ui.widgets import column, frame
 from tests.ui.owner import read_table, turn_to
@@ -93,7 +99,7 @@ def test_it_is_built_when_first_shown_and_idle_while_hidden(open_window, monkeyp
     user.train()
     assert len(runs) == 1
     turn_to(user, "Evaluate")
-    user.wait(lambda: tab.matrix.matrix.confusion.counts.tolist() == [[2, 0], [0, 2]])
+    user.wait(lambda: tab.card(MatrixCard).matrix.confusion.counts.tolist() == [[2, 0], [0, 2]])
     assert user.find("Training rows").isChecked()
     assert not user.find("Validation rows").isEnabled() and not user.find("Test rows").isEnabled()
     assert "No rows are held back" in tab.parts.why.text()
@@ -113,7 +119,7 @@ def test_validation_comes_first_and_each_look_at_test_rows_takes_a_click(open_wi
     user.wait(lambda: np.array_equal(tab.report.evaluation.probabilities, chances))
     assert figure(user, "Accuracy") == f"{metrics.accuracy_score(truth, chances.argmax(axis=1)):.2%}"
     recalls = metrics.recall_score(truth, chances.argmax(axis=1), average=None)
-    assert cells(tab.classes.table, 2) == [f"{recall:.1%}" for recall in recalls]
+    assert cells(tab.card(ClassesCard).table, 2) == [f"{recall:.1%}" for recall in recalls]
 
 
 def test_the_threshold_moves_the_point_the_matrix_and_the_rows(open_window, tmp_path):
@@ -126,16 +132,25 @@ def test_the_threshold_moves_the_point_the_matrix_and_the_rows(open_window, tmp_
         QTest.keyClick(user.find("Threshold slider"), Qt.Key.Key_PageDown)
     user.wait(lambda: tab.report.choices.threshold == 0.3)
     (rejected, alarms), (missed, found) = counts = metrics.confusion_matrix(truth, chances[:, 1] > 0.3)
-    assert tab.matrix.matrix.confusion.counts.tolist() == counts.tolist() != before.tolist()
-    point = np.ravel(tab.roc.point.getData())
+    assert tab.card(MatrixCard).matrix.confusion.counts.tolist() == counts.tolist() != before.tolist()
+    point = np.ravel(tab.card(RocCard).point.getData())
     assert point == pytest.approx([100 * alarms / (alarms + rejected), 100 * found / (found + missed)])
-    wrong_sides = -tab.threshold.bars[0].opts["height"][6:].sum(), tab.threshold.bars[1].opts["height"][:6].sum()
+    wrong_sides = (
+        -tab.card(ThresholdCard).bars[0].opts["height"][6:].sum(),
+        tab.card(ThresholdCard).bars[1].opts["height"][:6].sum(),
+    )
     assert wrong_sides == pytest.approx([point[0], 100 - point[1]])
     _, *curve = saved_numbers(user, "roc curve", tmp_path / "roc.csv")
     false, true = np.array([line[3:] for line in curve if line[0] == "yes"], float).T
     assert metrics.auc(false, true) == pytest.approx(metrics.roc_auc_score(truth, chances[:, 1]))
     click_cell(user, 0, 1)
-    assert (cells(tab.rows.table, 1), cells(tab.rows.table, 2)) == (["no"] * alarms, ["yes"] * alarms)
+    assert (cells(tab.card(RowsCard).table, 1), cells(tab.card(RowsCard).table, 2)) == (
+        ["no"] * alarms,
+        ["yes"] * alarms,
+    )
+    user.click("Scores")
+    user.pick("Moons")
+    assert caught_up(user).report.evaluation.threshold == 0.5 and user.find("Threshold slider").value() == 50
 
 
 def test_rows_sort_and_save_and_users_text_stays_text(open_window, tmp_path):
@@ -143,7 +158,7 @@ def test_rows_sort_and_save_and_users_text_stays_text(open_window, tmp_path):
     user = open_window(source)
     evaluate(user)
     user.click("All rows")
-    table = caught_up(user).rows.table
+    table = caught_up(user).card(RowsCard).table
     assert cells(table, 0) == sorted(cells(table, 0), key=int)
     for descending in (False, True):
         click_heading(user, table, 4)
@@ -178,7 +193,7 @@ def test_a_cell_opens_its_pictures_by_keyboard(open_window):
     assert sorted(user.find("Pictures").rows) == wanted.tolist()
     user.click("All mistakes")
     caught_up(user)
-    assert len(tab.rows.pictures.rows) == (chances.argmax(axis=1) != truth).sum()
+    assert len(tab.card(RowsCard).pictures.rows) == (chances.argmax(axis=1) != truth).sum()
 
 
 def test_training_is_followed_on_a_sample_and_a_pause_brings_every_row(open_window, monkeypatch):
@@ -187,16 +202,16 @@ def test_training_is_followed_on_a_sample_and_a_pause_brings_every_row(open_wind
     tab = evaluate(user)
     user.click("Training rows")
     user.click("Train")
-    user.wait(lambda: tab.matrix.note.text() == "40 of 104 rows while it trains")
+    user.wait(lambda: tab.card(MatrixCard).note.text() == "40 of 104 rows while it trains")
     live = tab.report.evaluation.probabilities
     user.wait(lambda: not np.array_equal(tab.report.evaluation.probabilities, live))
     user.workspace.trainer.play(False)
-    user.wait(lambda: tab.matrix.matrix.confusion.counts.sum() == 104)
+    user.wait(lambda: tab.card(MatrixCard).matrix.confusion.counts.sum() == 104)
 
 
 def test_a_cells_readout_follows_the_network(open_window):
     user = open_window("iris")
-    matrix = evaluate(user).matrix.matrix
+    matrix = evaluate(user).card(MatrixCard).matrix
     QTest.keyClick(matrix, Qt.Key.Key_Down)
     QTest.keyClick(matrix, Qt.Key.Key_Right)
     before = matrix.readout.text()
@@ -225,15 +240,15 @@ def test_two_hundred_classes(open_window, tmp_path):
     tab = evaluate(user)
     truth, chances = answers(user, "validation")
     counts = metrics.confusion_matrix(truth, chances.argmax(axis=1), labels=range(200))
-    assert len(tab.roc.curves) == 10 and len(cells(tab.classes.table, 0)) == 200
-    tab.classes.table.selectRow(150)
-    assert 150 in caught_up(user).roc.curves
-    assert [text for text, _, _ in tab.roc.legend.keys] == [
+    assert len(tab.card(RocCard).curves) == 10 and len(cells(tab.card(ClassesCard).table, 0)) == 200
+    tab.card(ClassesCard).table.selectRow(150)
+    assert 150 in caught_up(user).card(RocCard).curves
+    assert [text for text, _, _ in tab.card(RocCard).legend.keys] == [
         f"kind 150: {metrics.roc_auc_score(truth == 150, chances[:, 150]):.3f}"
     ]
     user.click("All curves")
     areas = sorted(metrics.roc_auc_score(truth == kind, chances[:, kind]) for kind in range(200))
-    assert [float(text.split()[-1]) for text, _, _ in caught_up(user).roc.legend.keys] == pytest.approx(
+    assert [float(text.split()[-1]) for text, _, _ in caught_up(user).card(RocCard).legend.keys] == pytest.approx(
         areas[:10], abs=6e-4
     )
     assert "Lowest areas" in [each.text() for each in user.labels()]
@@ -252,14 +267,14 @@ def test_regression_then_other_data(open_window, tmp_path):
     scores = {"RMSE": metrics.root_mean_squared_error, "MAE": metrics.mean_absolute_error, "R²": metrics.r2_score}
     for name, score in scores.items():
         assert float(figure(user, name)) == pytest.approx(score(actual, predicted), rel=1e-3)
-    np.testing.assert_allclose(tab.against.dots.getData(), [actual, predicted], atol=1e-4)
-    np.testing.assert_allclose(tab.residuals.dots.getData(), [predicted, actual - predicted], atol=1e-4)
+    np.testing.assert_allclose(tab.card(AgainstActualCard).dots.getData(), [actual, predicted], atol=1e-4)
+    np.testing.assert_allclose(tab.card(ResidualsCard).dots.getData(), [predicted, actual - predicted], atol=1e-4)
     assert sum(int(line[2]) for line in saved_numbers(user, "spread of residuals", tmp_path / "r.csv")[1:]) == 60
     user.click("Mistakes")
-    misses = [abs(float(text)) for text in cells(caught_up(user).rows.table, 3)]
+    misses = [abs(float(text)) for text in cells(caught_up(user).card(RowsCard).table, 3)]
     assert misses == sorted(misses, reverse=True)
     user.pick("Penguins")
-    assert caught_up(user).matrix.isVisible() and not tab.against.isVisible()
+    assert caught_up(user).card(MatrixCard).isVisible() and not tab.card(AgainstActualCard).isVisible()
 
 
 def test_a_model_whose_data_is_gone_says_so(open_window, tmp_path):
@@ -271,7 +286,7 @@ def test_a_model_whose_data_is_gone_says_so(open_window, tmp_path):
     turn_to(user, "Evaluate")
     tab = user.view(EvaluateTab)
     user.wait(lambda: "needs the data" in tab._hint.text() and "gone.csv" in tab._hint.text())
-    assert not tab.matrix.isVisible()
+    assert not tab.card(MatrixCard).isVisible()
 
 
 def test_a_plot_saves_from_its_own_menu_at_twice_the_size_with_every_point(open_window, tmp_path):

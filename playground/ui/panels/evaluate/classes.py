@@ -38,7 +38,7 @@ class ClassesCard(ReportCard):
         self.table.cells.icon = lambda index: _marker(theme.class_colour(index), theme.class_marker(index))
         self.table.ordered.connect(lambda: self.choose())
         self.table.selectionModel().selectionChanged.connect(self._pick)
-        self.picked_class: int | None = None
+        self._picked: int | None = None
         self._shown: object = None
         self._unpick = button("All curves", "Stop picking out one class.", self.table.clearSelection, kind="link")
         self.lay_out(self.table, self._unpick)
@@ -50,19 +50,19 @@ class ClassesCard(ReportCard):
         self._shown, order = encoding, None if other else self.table.order
         listing = class_listing(report.evaluation).sorted_by(order)
         self.table.display(listing, order, afresh=other)
-        self.picked_class = None if other else self.picked_class
-        if self.picked_class is not None:  # the class stays picked as it moves about a sorted table
+        self._picked = report.choices.picked
+        if self._picked is not None:  # the class stays picked as it moves about a sorted table
             self.table.setAutoScroll(False)
-            self.table.selectRow(listing.rows.tolist().index(self.picked_class))
+            self.table.selectRow(listing.rows.tolist().index(self._picked))
             self.table.setAutoScroll(True)
         self.table.setMinimumHeight(HEADER_HEIGHT + ROW_HEIGHT * min(len(classes), 4))
         self.setMaximumHeight(56 + HEADER_HEIGHT + ROW_HEIGHT * min(len(classes), MOST_ROWS))
-        self._unpick.setVisible(len(classes) > 2 and self.picked_class is not None)
+        self._unpick.setVisible(len(classes) > 2 and self._picked is not None)
         self.note.setText("Click one to pick out its curve" if len(classes) > 2 else "")
 
     def _pick(self) -> None:
         selected = self.table.selectionModel().selectedRows()
         picked = int(self.table.cells.listing.rows[selected[0].row()]) if selected else None
-        if picked != self.picked_class:
-            self.picked_class = picked
-            self.choose()
+        if picked != self._picked:
+            self._picked = picked
+            self.choose(picked=picked)

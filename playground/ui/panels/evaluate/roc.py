@@ -1,7 +1,5 @@
 """ROC curves: each class against the rest, or for two classes one curve with the threshold's point on it."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
@@ -25,9 +23,8 @@ AXES = ("False positive rate", "True positive rate")
 class RocCard(ReportCard):
     heading = "ROC curve"
 
-    def __init__(self, picked: Callable[[], int | None]) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self._picked = picked
         self.plot = Plot("ROC plot", self._explain)
         self.plot.name_axes(*AXES)
         self.plot.across.suffix = self.plot.up.suffix = "%"
@@ -57,7 +54,7 @@ class RocCard(ReportCard):
         elif two:
             self._display_two(evaluation)
         else:
-            self._display_many(evaluation, known)
+            self._display_many(evaluation, known, report.choices.picked if report.choices.picked in known else None)
         if not self._zoom_chosen:
             self._zoom.setChecked(not two and len(evaluation.expected) >= 1000 and bool((areas[known] > 0.98).all()))
         span = CORNER if self._zoom.isChecked() else 100
@@ -72,9 +69,8 @@ class RocCard(ReportCard):
         curve = (f"Area {evaluation.areas[1]:.3f}", theme.class_colour(1), "line")
         self.legend.display([curve, ("Threshold", colours.ink, "o"), ("Guessing", colours.faint, "line")])
 
-    def _display_many(self, evaluation: Classified, known: list[int]) -> None:
+    def _display_many(self, evaluation: Classified, known: list[int], picked: int | None) -> None:
         names, areas = evaluation.dataset.encoding.classes, evaluation.areas
-        picked = self._picked() if self._picked() in known else None
         weakest = sorted(known, key=lambda index: areas[index])[:MOST_CURVES]
         named = weakest if picked is None else [picked]
         self._draw({index: evaluation.curves[index] for index in [*weakest, *named]}, picked)

@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from PySide6.QtGui import QHideEvent
 
@@ -33,6 +33,8 @@ PAGES = {
     "All rows": "Every row with its expected and predicted value, to sort and to save.",
 }
 
+SomeCard = TypeVar("SomeCard", bound=ReportCard)
+
 
 class EvaluateTab(View):
     heading = "Evaluate"
@@ -50,27 +52,28 @@ class EvaluateTab(View):
         self._stale_since: float | None = None
         self._progress = 0.0
 
-        self.figures, self.matrix, self.classes, self.rows = Figures(), MatrixCard(), ClassesCard(), RowsCard()
-        self.roc, self.threshold = RocCard(lambda: self.classes.picked_class), ThresholdCard()
-        self.against, self.residuals, self.spread = AgainstActualCard(), ResidualsCard(), SpreadCard()
-        left: list[ReportCard] = [self.matrix, self.against]
-        right: list[ReportCard] = [self.classes, self.roc, self.threshold, self.residuals, self.spread, self.rows]
-        self._cards = left + right
+        self.figures = Figures()
+        self._cards: dict[type[ReportCard], ReportCard] = {}
         self._shown: list[ReportCard] = []
-        self._left = column(self.figures, *((card, 1) for card in left), gap=theme.GAP)
-        self._right = column(*((card, 1) for card in right), gap=theme.GAP)
+        self._left, self._right = column(self.figures, gap=theme.GAP), column(gap=theme.GAP)
         self._summary = frame(self._left)
         self._pages.addWidget(frame(row((self._summary, 10), (frame(self._right), 11), gap=theme.GAP)))
         self._pages.addWidget(frame(column(self._hint, margins=60), "card"))
-        for card in self._cards:
-            card.hide()
-            card.chose.connect(self._choose)
 
         self.parts, self._page_switch = PartChoice(workspace, self.invalidate), Segments(PAGES, self._turn_page)
         self._bar = frame(row((self.parts, 1), self._page_switch, gap=theme.GAP))
         self.setLayout(column(self._bar, (self._pages, 1), gap=8))
         self._say("Loading the data…")
         workspace.ticked.connect(self._watch)
+
+    def card(self, kind: type[SomeCard]) -> SomeCard:
+        """Each is built when it is first needed, as a plot takes a while."""
+        if kind not in self._cards:
+            card = self._cards[kind] = kind()
+            card.setParent(self)
+            card.chose.connect(self._choose)
+            theme.restyle(card)
+        return cast(SomeCard, self._cards[kind])
 
     def _turn_page(self) -> None:
         self._choose({"page": self._page_switch.chosen, "cell": None, "order": None})
@@ -129,7 +132,6 @@ class EvaluateTab(View):
     def _start_afresh(self, dataset: Dataset | None) -> None:
         self._dataset, self._reporter = dataset, Reporter()
         self.parts.reset()
-        self.threshold.reset()
         self.choices = Choices(self.choices.page)
         self._say("Preparing the network…")
 
@@ -153,25 +155,29 @@ class EvaluateTab(View):
         self.hint("")
 
     def _arrange(self, page: Page, classes: int) -> None:
-        """The table of two classes is short, so it goes under their matrix."""
-        left: list[ReportCard]
-        right: list[ReportCard]
-        if not classes:
-            left, right = [self.against], [self.residuals, self.spread]
-        elif classes == 2:
-            left, right = [self.matrix, self.classes], [self.roc, self.threshold]
-        else:
-            left, right = [self.matrix], [self.classes, self.roc]
-        if page != "Scores":
-            left, right = left if page == "Mistakes" else [], [self.rows]
+        left, right = ([self.card(kind) for kind in side] for side in _cards_for(page, classes))
         if left + right == self._shown:
             return
+        for card in self._shown:
+            if card not in left + right:
+                card.hide()
         self._shown = left + right
-        if self.classes in left:
-            self._left.addWidget(self.classes, 2)
-        else:
-            self._right.insertWidget(0, self.classes, 2)
-        for card in sorted(self._cards, key=self._shown.__contains__):  # hiding first, so that nothing overflows
-            card.setVisible(card in self._shown)
+        for side, cards in [(self._left, left), (self._right, right)]:
+            for card in cards:
+                side.addWidget(card, 2 if isinstance(card, ClassesCard) else 1)
+                card.show()
         self._summary.setVisible(bool(left))
         tab_through(self._bar, *self._shown)
+
+
+def _cards_for(page: Page, classes: int) -> tuple[list[type[ReportCard]], list[type[ReportCard]]]:
+    """Those on the left, and those on the right."""
+    left: list[type[ReportCard]]
+    right: list[type[ReportCard]]
+    if not classes:
+        left, right = [AgainstActualCard], [ResidualsCard, SpreadCard]
+    elif classes == 2:
+        left, right = [MatrixCard, ClassesCard], [RocCard, ThresholdCard]
+    else:
+        left, right = [MatrixCard], [ClassesCard, RocCard]
+    return (left, right) if page == "Scores" else (left if page == "Mistakes" else [], [RowsCard])

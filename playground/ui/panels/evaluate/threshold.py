@@ -2,7 +2,7 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QSlider
 
@@ -41,7 +41,6 @@ class ThresholdCard(ReportCard):
         super().__init__()
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setMaximum(STEPS)
-        self.reset()
         help = "Lower it to miss fewer rows of the second class, at the price of more false alarms."
         describe(self.slider, "Threshold slider", help)
         self.slider.valueChanged.connect(lambda value: self.choose(threshold=value / STEPS))
@@ -55,18 +54,20 @@ class ThresholdCard(ReportCard):
         self._line = self.plot.add_line()
         self._tallies = [self.plot.add(pg.TextItem(anchor=anchor)) for anchor in [(1, 1), (0, 0)]]
         self.legend = Legend()
-        self._reset = button("Back to 50%", "Answer whichever class is the likelier.", self.reset, kind="link")
+        self._reset = button("Back to 50%", "Answer whichever class is the likelier.", self._even_out, kind="link")
         under_the_axis = row(self.slider, margins=(int(self.plot.up.maximumWidth()) - 7, 0, 17, 0))
         self.lay_out(column(under_the_axis, (self.plot, 1), self.legend, gap=0), self._reset)
         self._histograms: tuple[Histogram, ...] = ()
         self._names: list[str] = []
 
-    def reset(self) -> None:
+    def _even_out(self) -> None:
         self.slider.setValue(round(EVEN_ODDS * STEPS))
 
     def display(self, report: Report) -> None:
         evaluation, colours = report.evaluation, theme.colours()
         assert isinstance(evaluation, Classified)
+        with QSignalBlocker(self.slider):
+            self.slider.setValue(round(evaluation.threshold * STEPS))
         self._histograms, self._names = evaluation.histograms, class_names(evaluation.dataset.encoding)
         # As shares of each class, so that a rare one can be seen beside a common one.
         shares = [100 * each.counts / max(each.counts.sum(), 1) for each in self._histograms]
