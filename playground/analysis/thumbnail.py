@@ -1,4 +1,4 @@
-"""A preset's data in miniature, and what a small network makes of it."""
+"""An experiment's data in miniature, and what a small network makes of it."""
 
 from dataclasses import dataclass, replace
 
@@ -8,19 +8,19 @@ from numpy.typing import NDArray
 from playground.analysis.shown_rows import shown_rows
 from playground.analysis.slices import slice_along, telling_pair
 from playground.data import load_dataset
-from playground.data.column import Floats
 from playground.experiment import Experiment, Task
 from playground.run import Run
 
 SIDE = 64
 MOST_POINTS = 150
+HIGH, LOW = -1, -2  # in the place of a class, for regression. Only a surface has low points
 
 
 @dataclass(frozen=True, eq=False)
 class Thumbnail:
     task: Task
     picture: NDArray[np.generic] | None = None
-    points: Floats | None = None  # x and y from 0 to 1, and a class, which is -1 for regression
+    points: np.ndarray | None = None  # x and y from 0 to 1, and a class
     regions: NDArray[np.floating] | None = None  # the trained network's probabilities, from the bottom left
 
 
@@ -31,14 +31,15 @@ def thumbnail_of(experiment: Experiment, picture: int = 0, trained: bool = False
     if encoding.is_image:
         return Thumbnail(dataset.task, picture=dataset.train.inputs[picture].reshape(encoding.input_shape))
     rows, axes = shown_rows(dataset), encoding.axes
-    chosen = telling_pair(encoding, rows) if encoding.classes and len(axes) > 1 else (len(axes) // 2,)
+    paired = len(axes) == 2 or (encoding.classes and len(axes) > 2)
+    chosen = telling_pair(encoding, rows) if paired else (len(axes) // 2,)
     cut = slice_along(tuple(axes[place] for place in chosen), encoding, rows)
     places = [np.interp(values, limits, (0, 1)) for values, limits in zip(cut.positions(rows), cut.limits, strict=True)]
     if len(places) == 1:
         places.append(np.interp(rows.targets, (rows.targets.min(), rows.targets.max()), (0.14, 0.86)))
-    classes = rows.targets if encoding.classes else np.full(len(rows.targets), -1)
+    classes = rows.targets if encoding.classes else np.where((rows.targets < 0) & bool(paired), LOW, HIGH)
     thumbnail = Thumbnail(dataset.task, points=np.column_stack([*places, classes])[:: len(classes) // MOST_POINTS + 1])
-    if not (trained and len(chosen) == len(axes) == 2):
+    if not (trained and encoding.classes and len(axes) == 2):
         return thumbnail
     run = Run(experiment, dataset, curves=False, threads=1)
     run.finish()

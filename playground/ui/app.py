@@ -1,5 +1,6 @@
 """Opens the window. Qt is imported only once we know that it will not abort."""
 
+import gc
 import os
 import signal
 import sys
@@ -9,7 +10,7 @@ from platformdirs import user_config_path
 
 from playground.errors import InputError
 from playground.ui import system
-from playground.ui.documents import FIRST_LESSON, Document, MovedData, read_document
+from playground.ui.documents import FIRST_LESSON, Document, MovedData, read_at_launch
 
 CLOSING_SECONDS = 0.2  # how long the workers get to stop
 
@@ -20,9 +21,9 @@ def launch(target: str | None) -> int:
     Raises InputError, before any window opens, for a bad target or a system that cannot show one.
     """
     try:
-        document, moved = read_document(target or FIRST_LESSON), False
+        document, moved = read_at_launch(target or FIRST_LESSON), False
     except MovedData:
-        document, moved = read_document(FIRST_LESSON), True
+        document, moved = read_at_launch(FIRST_LESSON), True
     if obstacle := system.obstacle():
         raise InputError(obstacle)
     return _show(document, target, moved)
@@ -35,18 +36,22 @@ def _show(document: Document, target: str | None, moved: bool) -> int:
     application = QApplication(["playground"])
     application.setApplicationName("Playground")
 
-    from pyqtgraph.util.garbage_collector import GarbageCollector
+    from playground.ui.overrides import guard_overrides
+
+    guard_overrides()
 
     from playground.ui.error_reporter import ErrorReporter
+    from playground.ui.memory import Collector
     from playground.ui.session.restoring import open_window
 
-    collector = GarbageCollector()  # left to itself, Python may free Qt's objects on a worker thread
+    gc.disable()  # the Collector takes over
     sys.setswitchinterval(0.0005)  # the window must not queue behind a worker for the interpreter
     settings = QSettings(
         str(user_config_path("playground", appauthor=False) / "window.ini"), QSettings.Format.IniFormat
     )
     window, autosave = open_window(document, settings, restoring=not target)
     ErrorReporter(window.toast).watch()
+    Collector(window.workspace)
     if target and moved:
         window.opener.open(str(Path(target).resolve()))  # which asks where its data is
     elif target:
@@ -60,7 +65,6 @@ def _show(document: Document, target: str | None, moved: bool) -> int:
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, interrupt))
     window.show()
     status = application.exec()
-    collector.timer.stop()
     autosave.writer.worker.join(CLOSING_SECONDS)
     if not window.workspace.wait_for_workers(CLOSING_SECONDS) or autosave.writer.worker.is_alive():
         # One is deep in the compiler or a kernel, and holds nothing worth waiting for.

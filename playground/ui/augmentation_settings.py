@@ -4,16 +4,16 @@ from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QRectF, Qt, QTimer
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtWidgets import QWidget
 
 from playground.data import Dataset
 from playground.experiment import Augmentation
 from playground.ui import theme
 from playground.ui.forms import FoldedForm
 from playground.ui.pictures import image_of, paint_picture
-from playground.ui.widgets import button, column, describe, section, tool
+from playground.ui.widgets import button, column, describe, scroll_to_soon, section, tool
 from playground.ui.workspace import Workspace
 
 ROWS, COPIES = 2, 6
@@ -77,7 +77,7 @@ class AugmentationSettings(QWidget):
         title.setContentsMargins(2, 4, 0, 0)
         self.setLayout(column(title, self.strip, self._form))
         for control in (more, self._switch):
-            control.clicked.connect(lambda: QTimer.singleShot(30, self, self._come_into_view))  # once it has grown
+            control.clicked.connect(lambda: scroll_to_soon(self))  # it is at the foot of the sidebar
         self.hide()
         workspace.changed.connect(self._sync)
 
@@ -94,12 +94,6 @@ class AugmentationSettings(QWidget):
             self._edit(Augmentation())
         elif self._workspace.dataset:
             self._edit(self._last or usual_amounts(self._workspace.dataset))
-
-    def _come_into_view(self) -> None:
-        """It is at the foot of the sidebar, so what it unfolds would be out of sight."""
-        for area in self.window().findChildren(QScrollArea):
-            if area.isAncestorOf(self):
-                area.ensureWidgetVisible(self, 0, 12)
 
     def _turn_page(self) -> None:
         self._page += 1

@@ -3,71 +3,34 @@
 import math
 from itertools import pairwise, product
 
-import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QAbstractButton, QSizePolicy
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QSizePolicy
 
-from playground.analysis.boundary import shade
-from playground.analysis.thumbnail import Thumbnail
 from playground.experiment import Conv, Dense, Dropout, Experiment, draw_up
 from playground.ui import theme
-from playground.ui.pictures import image_of, paint_picture
 from playground.ui.plots import paint_marker
-from playground.ui.widgets import describe
+from playground.ui.thumbnail_button import ThumbnailButton
 
 HEIGHT = 142
 SIDE = 64  # of the data's picture
 MARGIN = 10
 MOST_COLUMNS = 10
-ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 
-class PresetCard(QAbstractButton):
+class PresetCard(ThumbnailButton):
     def __init__(self, experiment: Experiment, name: str, caption: str) -> None:
-        super().__init__()
+        title = " ".join(experiment.title.split())[:200] or name
+        super().__init__(title, experiment.description[:1000] or "Open this preset.", HEIGHT)
         self.experiment, self._caption = experiment, caption
-        self.thumbnail: Thumbnail | None = None
-        self.setText(" ".join(experiment.title.split())[:200] or name)
-        describe(self, self.text(), experiment.description[:1000] or "Open this preset.")
-        self.setCheckable(True)
-        self.setFixedHeight(HEIGHT)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
-
-    def nextCheckState(self) -> None:
-        """It is checked when its lesson is open, not when it is clicked."""
-
-    def display(self, thumbnail: Thumbnail) -> None:
-        self.thumbnail = thumbnail
-        self.update()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.click()
-        elif event.key() in ARROWS:
-            self._pass_focus(*ARROWS[Qt.Key(event.key())])
-        else:
-            super().keyPressEvent(event)
-
-    def _pass_focus(self, right: int, down: int) -> None:
-        """To the nearest card that lies that way, preferring one in line with this."""
-        here, distances = self.mapToGlobal(self.rect().center()), {}
-        for card in self.window().findChildren(PresetCard):
-            step = card.mapToGlobal(card.rect().center()) - here
-            ahead, aside = step.x() * right + step.y() * down, abs(step.x() * down + step.y() * right)
-            if ahead > HEIGHT / 2 and card.isVisible():
-                distances[card] = ahead + 3 * aside
-        min(distances, key=distances.__getitem__, default=self).setFocus(Qt.FocusReason.TabFocusReason)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, box = theme.colours(), QRectF(self.rect()).adjusted(1, 1, -1, -1)
         edge = colours.accent if self.isChecked() or self.underMouse() else colours.line
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(QColor(colours.ink if self.hasFocus() else edge), 1.5 if self.isChecked() else 1))
+            painter.setPen(QPen(QColor(edge), 1.5 if self.isChecked() else 1))
             painter.setBrush(QColor(colours.wash if self.isChecked() else colours.card))
             painter.drawRoundedRect(box, 12, 12)
             inside = box.adjusted(MARGIN, MARGIN, -MARGIN, -8)
@@ -92,25 +55,12 @@ class PresetCard(QAbstractButton):
         painter.drawText(box, Qt.AlignmentFlag.AlignBottom, caption)
 
     def _paint_data(self, painter: QPainter, box: QRectF) -> None:
-        colours, thumbnail = theme.colours(), self.thumbnail
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(colours.field))
+        painter.setBrush(QColor(theme.colours().field))
         painter.drawRoundedRect(box, 7, 7)
-        if thumbnail is None:
+        if self.thumbnail is None:
             theme.icon("table-large", "faint").paint(painter, box.adjusted(16, 16, -16, -16).toRect())
-            return
-        if thumbnail.picture is not None:
-            paint_picture(painter, image_of(thumbnail.picture), box)
-        if thumbnail.regions is not None:
-            shades = [colours.card, *map(theme.class_colour, range(thumbnail.task.classes))]
-            paper, *inks = np.array([QColor(each).getRgb() for each in shades], float)[:, :3]
-            paint_picture(painter, image_of(shade(thumbnail.regions[::-1], np.array(inks), paper)), box)
-        if (points := thumbnail.points) is not None:
-            size = 9 if len(points) < 7 else 6.5 if len(points) < 20 else 3
-            for x, y, index in points:
-                centre = QPointF(box.left() + x * box.width(), box.bottom() - y * box.height())
-                colour = colours.accent if index < 0 else theme.class_colour(int(index))
-                paint_marker(painter, centre, colour, theme.class_marker(max(int(index), 0)), size)
+        self.paint_thumbnail(painter, box)
 
     def _paint_network(self, painter: QPainter, box: QRectF) -> None:
         """A column of dots for a dense layer, with gaps for dropout, and of squares for a convolution."""

@@ -115,7 +115,7 @@ class Saver(QObject):
         box.finished.connect(answered)
         box.open()
 
-    def _save_preset(self, writer: Callable[[Experiment, Path], None], then: Then | None, remark: str = "") -> None:
+    def _save_preset(self, writer: Callable[[Experiment, Path], object], then: Then | None, remark: str = "") -> None:
         experiment = self._workspace.experiment
 
         def write(path: Path) -> Then:

@@ -90,9 +90,11 @@ class Tabs(QTabWidget):
         super().__init__()
         self.tabBar().setDrawBase(False)
         self.tabBar().setFont(font(*TYPE["title"]))
-        for name, (kind, help) in TABS.items():
+        self.tabBar().setAccessibleName("Tabs")
+        for number, (name, (kind, help)) in enumerate(TABS.items(), 1):
             self.setTabToolTip(
-                self.addTab(BuiltWhenShown(workspace, kind) if kind else train_tab(workspace), name), help
+                self.addTab(BuiltWhenShown(workspace, kind) if kind else train_tab(workspace), name),
+                f"{help[:-1]} (Ctrl+{number}).",
             )
         PastSign(workspace, self)
         for lesson in self.findChildren(Lesson):

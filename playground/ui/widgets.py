@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from itertools import pairwise
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QMenu,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QToolButton,
     QVBoxLayout,
@@ -84,6 +85,27 @@ def tab_through(*parts: QWidget) -> None:
         stop for stop in stops if stop.focusPolicy() & Qt.FocusPolicy.TabFocus and not stop.focusProxy()
     ):
         QWidget.setTabOrder(earlier, later)
+
+
+def scrolling(content: QWidget, kind: str) -> QScrollArea:
+    """Up and down only."""
+    area = QScrollArea(widgetResizable=True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setProperty("kind", kind)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(content)
+    return area
+
+
+def scroll_to(part: QWidget) -> None:
+    for area in part.window().findChildren(QScrollArea):
+        if area.isAncestorOf(part):
+            area.ensureWidgetVisible(part, 0, 24)
+
+
+def scroll_to_soon(part: QWidget) -> None:
+    """Once what has just been added or unfolded has been laid out."""
+    QTimer.singleShot(30, part, lambda: scroll_to(part))
 
 
 def set_kind(widget: QWidget, kind: str) -> None:

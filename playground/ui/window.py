@@ -4,15 +4,15 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, QSize, Qt, Signal
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QScrollArea, QStackedWidget, QWidget
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractButton, QMainWindow, QStackedWidget, QWidget
 
 from playground.data.pictures import is_picture
 from playground.ui import menus, theme
 from playground.ui.documents import Document
 from playground.ui.filing import Filing
 from playground.ui.history import Entry
-from playground.ui.memory import release_memory_after_changes
+from playground.ui.keyboard import BY_KEYBOARD, FocusRing, move_focus
 from playground.ui.opener import Opener
 from playground.ui.panels.data_picker import DataPicker
 from playground.ui.panels.gallery import LessonGallery
@@ -20,9 +20,9 @@ from playground.ui.panels.network_editor import NetworkEditor
 from playground.ui.panels.training_settings import TrainingSettings
 from playground.ui.panels.transport import Transport
 from playground.ui.saver import Saver
-from playground.ui.tabs import Tabs
+from playground.ui.tabs import TABS, Tabs
 from playground.ui.toast import Toast
-from playground.ui.widgets import STRETCH, action, button, column, frame, row, tool
+from playground.ui.widgets import STRETCH, action, button, column, frame, row, scrolling, tool
 from playground.ui.workspace import Workspace
 
 SIDEBAR_WIDTH = 352
@@ -55,10 +55,8 @@ class Window(QMainWindow):
         self._lessons.setCheckable(True)
         self.setCentralWidget(frame(column(self._header(), (self._pages, 1), gap=0)))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # so that a click on Train first enters what was being typed
-        action(self, "Lessons", "", self._toggle_gallery, "Ctrl+L")
-        action(self, "Start from an empty stack", "", self.opener.start_empty, "Ctrl+N")
-        action(self, "Undo", "", workspace.undo, "Ctrl+Z")
-        action(self, "Redo", "", workspace.redo).setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
+        self._add_shortcuts()
+        FocusRing(self)
         self.setAcceptDrops(True)
         self.setMinimumSize(1100, 600)
         room = self.screen().availableSize()
@@ -76,7 +74,6 @@ class Window(QMainWindow):
         workspace.fixed.connect(lambda fix: self.toast.tell(f"Done: {fix}. The old run was put aside.", workspace.undo))
         workspace.set_aside.connect(partial(self.toast.tell, "The trained network was put aside.", workspace.undo))
         self.saver.changed.connect(self._retitle)
-        release_memory_after_changes(workspace)
         workspace.start()
         picker.draw_thumbnails()
         self.opener.announce(document)
@@ -99,6 +96,17 @@ class Window(QMainWindow):
             self.closing.emit()
             self.workspace.close()
 
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return move_focus(self, forward)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """For keys that the focused control had no use for."""
+        focused = self.focusWidget()
+        if event.key() == Qt.Key.Key_Escape:
+            self.toast.hide()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(focused, QAbstractButton):
+            focused.animateClick()
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
             event.acceptProposedAction()
@@ -111,18 +119,24 @@ class Window(QMainWindow):
         else:
             self.opener.open(path)
 
+    def _add_shortcuts(self) -> None:
+        action(self, "Lessons", "", self._toggle_gallery, "Ctrl+L")
+        action(self, "Start from an empty stack", "", self.opener.start_empty, "Ctrl+N")
+        action(self, "Undo", "", self.workspace.undo, "Ctrl+Z")
+        redo = action(self, "Redo", "", self.workspace.redo)
+        redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
+        for number, name in enumerate(TABS, 1):
+            action(self, name, "", partial(self._go_to_tab, name), f"Ctrl+{number}")
+
+    def _go_to_tab(self, name: str) -> None:
+        self._leave_gallery()
+        self.tabs.turn_to(name)
+        self.tabs.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
     def _sidebar(self, picker: DataPicker) -> QWidget:
-        editor = NetworkEditor(self.workspace)
-        sections = frame(
-            column(picker, editor, TrainingSettings(self.workspace), STRETCH, gap=12, margins=(12, 10, 12, 12))
-        )
-        sidebar = QScrollArea(widgetResizable=True)
-        sidebar.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        sidebar.setProperty("kind", "sidebar")
-        sidebar.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        sections = picker, NetworkEditor(self.workspace), TrainingSettings(self.workspace)
+        sidebar = scrolling(frame(column(*sections, STRETCH, gap=12, margins=(12, 10, 12, 12))), "sidebar")
         sidebar.setFixedWidth(SIDEBAR_WIDTH)
-        sidebar.setWidget(sections)
-        editor.wants_seen.connect(sidebar.ensureWidgetVisible)
         return sidebar
 
     def _header(self) -> QWidget:
@@ -159,7 +173,7 @@ class Window(QMainWindow):
 
     def _leave_gallery(self) -> None:
         if self._pages.currentIndex():
-            self.setFocus()
+            (self._lessons if self.testAttribute(BY_KEYBOARD) else self).setFocus()
             self._lessons.setChecked(False)
             self._pages.setCurrentIndex(0)
 

@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QApplication, QComboBox, QLabel, QScrollArea, QSlider
+from PySide6.QtWidgets import QApplication, QLabel, QScrollArea
 
 from playground.experiment import Dense, Training
 from playground.ui import numbers, theme
@@ -108,23 +108,6 @@ def test_new_data_brings_a_network_that_suits_it_unless_the_layers_are_your_own(
         user.click("Undo")
     user.settle()
     assert (user.experiment, user.workspace.dataset.title) == (lesson, "XOR")
-
-
-def test_every_control_has_a_name_and_a_tooltip_and_takes_the_keyboard(open_window):
-    user = open_window("iris")
-    user.settle()
-    for name in ("More data settings", "More training settings", "More layer settings"):
-        user.click(name)
-    controls = [
-        control
-        for kind in (QAbstractButton, QAbstractSpinBox, QComboBox, QSlider)
-        for control in user.window.findChildren(kind)
-        if control.isVisible()
-    ]
-    assert len(controls) > 50
-    for control in controls:
-        assert control.accessibleName() and control.toolTip(), control
-        assert control.focusPolicy() & Qt.FocusPolicy.TabFocus, control.accessibleName()
 
 
 def test_nothing_is_clipped_on_a_small_screen(open_window):

@@ -7,7 +7,10 @@ import sys
 
 import pytest
 
-from playground.ui import system
+from playground.errors import InputError
+from playground.files.presets import write_preset
+from playground.ui import documents, system
+from tests.ui.owner import fruit, write_table
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="displays and system libraries are checked on Linux")
 
@@ -48,6 +51,44 @@ def test_ctrl_c_closes_it_cleanly_during_the_first_compile(tmp_path):
             process.kill()
     assert process.returncode == 0
     assert "Traceback" not in errors
+
+
+@pytest.mark.parametrize("name", ["fruit.csv", "fruit.toml"])
+def test_large_data_is_loaded_after_the_window_opens_and_to_the_same_end(open_window, tmp_path, monkeypatch, name):
+    expected = documents.read_document(str(write_table(tmp_path / "fruit.csv", fruit()))).experiment
+    write_preset(expected, tmp_path / "fruit.toml")
+    assert documents.read_at_launch(str(tmp_path / name)).dataset
+    monkeypatch.setattr(documents, "LARGE_BYTES", 100)
+    document = documents.read_at_launch(str(tmp_path / name))
+    assert document.dataset is None
+    user = open_window(document)
+    user.settle()
+    assert user.experiment == expected and user.window.windowTitle() == "fruit – Playground"
+    assert user.window.close()
+    with pytest.raises(InputError, match="gone"):
+        documents.read_at_launch(str(tmp_path / "gone.csv"))
+
+
+FAULTY = """
+from PySide6.QtWidgets import QApplication, QWidget
+from playground.ui.overrides import guard_overrides
+
+guard_overrides()
+
+class Faulty(QWidget):
+    __module__ = "playground.ui"
+    showEvent = sizeHint = lambda *_: 1 / 0
+
+application, window = QApplication(), QWidget()
+parts = [Faulty(window) for _ in range(3)]
+window.show()
+print(all(part.isVisible() for part in parts))
+"""
+
+
+def test_errors_in_methods_that_qt_calls_are_reported_and_survived(tmp_path):
+    output, errors = start(["-c", FAULTY], tmp_path, QT_QPA_PLATFORM="offscreen").communicate(timeout=30)
+    assert output == "True\n" and "ZeroDivisionError" in errors
 
 
 @linux_only

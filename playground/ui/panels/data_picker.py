@@ -4,27 +4,24 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPaintEvent, QPen
-from PySide6.QtWidgets import QAbstractButton, QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
-from playground.analysis.shown_rows import padded_range, shown_rows
-from playground.analysis.slices import telling_pair
-from playground.data import BUILT_IN, Dataset, load_dataset
-from playground.data.column import Floats
+from playground.analysis.thumbnail import thumbnail_of
+from playground.data import BUILT_IN, Dataset
 from playground.data.dataset import counted
 from playground.data.plane import PLANES
 from playground.data.starter import on_another_plane
-from playground.experiment import Data
+from playground.experiment import Data, Experiment
 from playground.ui import theme
 from playground.ui.background import explaining
 from playground.ui.documents import Document, read_data
 from playground.ui.forms import FoldedForm
 from playground.ui.plane_settings import PlaneSettings
-from playground.ui.plots import paint_marker
+from playground.ui.thumbnail_button import ThumbnailButton
 from playground.ui.trainer import parts_of
-from playground.ui.widgets import Line, button, column, describe, grid, label, section, show_text
+from playground.ui.widgets import Line, button, column, grid, label, section, show_text
 from playground.ui.workspace import Workspace
 
 COLUMNS = 7
@@ -35,45 +32,18 @@ PICTURE_SET = "mnist"  # too large to load for the sake of a thumbnail
 BLANK = "blank"
 
 
-def sketch(name: str) -> Floats:
-    """A few of a set's rows, each as x and y from 0 to 1 and a class; for regression, -1, or -2 in a hollow."""
-    dataset = load_dataset(Data(source=name, noise=0.03, samples=120))
-    encoding, rows = dataset.encoding, shown_rows(dataset)
-    if encoding.classes or name == "surface":
-        x, y = (rows.plain[:, encoding.axes[place].index] for place in telling_pair(encoding, rows))
-    else:
-        x, y = rows.plain[:, encoding.axes[len(encoding.axes) // 2].index], rows.targets
-    places = [np.interp(values, padded_range(values, 0.2 if len(values) < 5 else 0.05), (0, 1)) for values in (x, y)]
-    kinds = rows.targets if encoding.classes else -1 - ((rows.targets < 0) & (name == "surface"))
-    return np.column_stack([*places, kinds])[:: 1 if name in PLANES else len(x) // 50 + 1]
-
-
-class Tile(QAbstractButton):
+class Tile(ThumbnailButton):
     def __init__(self, name: str) -> None:
-        super().__init__()
+        super().__init__(BUILT_IN[name].title, BUILT_IN[name].description, BOX + 16)
         self.name = name
-        self._points: Floats = np.empty((0, 3))
-        self.setText(SHORT_TITLES.get(name, BUILT_IN[name].title))
-        describe(self, BUILT_IN[name].title, BUILT_IN[name].description)
-        self.setCheckable(True)
-        self.setFixedHeight(BOX + 16)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
-
-    def nextCheckState(self) -> None:
-        """It is checked when its data is in use, not when it is clicked."""
-
-    def display(self, points: Floats) -> None:
-        self._points = points
-        self.update()
+        self.setText(SHORT_TITLES.get(name, self.text()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, box = theme.colours(), QRectF((self.width() - BOX) // 2, 1, BOX, BOX)
         edge = colours.accent if self.isChecked() else colours.faint if self.underMouse() else colours.line
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(QColor(colours.ink if self.hasFocus() else edge), 2 if self.isChecked() else 1))
+            painter.setPen(QPen(QColor(edge), 2 if self.isChecked() else 1))
             painter.setBrush(QColor(colours.card))
             painter.drawRoundedRect(box, 9, 9)
             painter.setFont(theme.font(10 if len(self.text()) < 9 or " " in self.text() else 9))
@@ -84,11 +54,7 @@ class Tile(QAbstractButton):
                 painter.drawImage(inside, _pixelated_three(colours.ink))
             if self.name == BLANK:
                 theme.icon("brush", "accent").paint(painter, inside.adjusted(4, 4, -4, -4).toRect())
-            size = 9 if len(self._points) < 5 else 5.5 if len(self._points) < 20 else 3
-            for x, y, index in self._points:
-                centre = QPointF(inside.left() + x * inside.width(), inside.bottom() - y * inside.height())
-                shade = {-1: colours.accent, -2: colours.negative}.get(index) or theme.class_colour(int(index))
-                paint_marker(painter, centre, shade, theme.class_marker(max(int(index), 0)), size)
+            self.paint_thumbnail(painter, box.adjusted(3, 3, -3, -3))
 
 
 def _pixelated_three(colour: str) -> QImage:
@@ -129,7 +95,8 @@ class DataPicker(QWidget):
     def draw_thumbnails(self) -> None:
         for tile in self._tiles:
             if tile.name not in (PICTURE_SET, BLANK):
-                self._workspace.loader.submit(tile, partial(sketch, tile.name), tile.display)
+                sample = Experiment(data=Data(source=tile.name, noise=0.03, samples=120))
+                self._workspace.loader.submit(tile, partial(thumbnail_of, sample), tile.display)
 
     def _pick(self, name: str) -> None:
         workspace = self._workspace

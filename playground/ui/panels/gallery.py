@@ -5,8 +5,8 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QApplication, QScrollArea, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
 from playground.analysis.thumbnail import Thumbnail, thumbnail_of
 from playground.data import BUILT_IN
@@ -18,7 +18,19 @@ from playground.ui.background import Background
 from playground.ui.filing import Filing
 from playground.ui.opener import Opener
 from playground.ui.preset_card import PresetCard
-from playground.ui.widgets import STRETCH, action, button, column, frame, grid, label, row, section, tab_through
+from playground.ui.widgets import (
+    STRETCH,
+    action,
+    button,
+    column,
+    frame,
+    grid,
+    label,
+    row,
+    scroll_to_soon,
+    scrolling,
+    section,
+)
 from playground.ui.workspace import Workspace
 
 COLUMNS = max(map(len, CHAPTERS.values()))
@@ -46,22 +58,21 @@ class LessonGallery(QWidget):
             "add",
         )
         own = column(section("Your own"), self._empty, self._no_presets, self._shelf, STRETCH, gap=10, margins=12)
-        self._areas = _scrolling(frame(own), "sidebar"), _scrolling(self._course(), "page")
-        self._areas[0].setFixedWidth(SHELF_WIDTH)
-        self.setLayout(row(self._areas[0], (self._areas[1], 1), gap=0))
+        shelf = scrolling(frame(own), "sidebar")
+        shelf.setFixedWidth(SHELF_WIDTH)
+        self.setLayout(row(shelf, (scrolling(self._course(), "page"), 1), gap=0))
         action(self, "Close the gallery", "", self.left.emit, "Esc")
-        application = QApplication.instance()
-        assert isinstance(application, QApplication)
-        application.focusChanged.connect(self._follow_focus)
-        self._sketch(workspace.loader, iter(self.lessons.values()))
-        self._sketch(workspace.analyst, iter(self.lessons.values()))
+        self._draw_thumbnails(workspace.loader, iter(self.lessons.values()))
+        self._draw_thumbnails(workspace.analyst, iter(self.lessons.values()))
 
     def enter(self) -> None:
         """Mark the lesson that is open, and look afresh at the user's files."""
         title = self._workspace.experiment.title
         for card in self.lessons.values():
             card.setChecked(card.experiment.title == title)
-        next((card for card in self.lessons.values() if card.isChecked()), self.lessons[COURSE[0]]).setFocus()
+        current = next((card for card in self.lessons.values() if card.isChecked()), self.lessons[COURSE[0]])
+        current.setFocus()
+        scroll_to_soon(current)
         self._workspace.loader.submit(self, partial(_read_all, self._filing.own_presets()), self._fill_shelf)
 
     def _course(self) -> QWidget:
@@ -91,11 +102,12 @@ class LessonGallery(QWidget):
         for card in self.own:
             self._shelf.addWidget(card)
         self._no_presets.setVisible(not presets)
-        tab_through(self._empty, *self.own, *self.lessons.values())
         # A file of the user's could take minutes to load.
-        self._sketch(self._workspace.loader, (card for card in self.own if card.experiment.data.source in BUILT_IN))
+        self._draw_thumbnails(
+            self._workspace.loader, (card for card in self.own if card.experiment.data.source in BUILT_IN)
+        )
 
-    def _sketch(self, worker: Background, cards: Iterator[PresetCard], number: int = 0) -> None:
+    def _draw_thumbnails(self, worker: Background, cards: Iterator[PresetCard], number: int = 0) -> None:
         """One at a time, so that other work can come between. The analyst has the engine, and adds what is learned."""
         if (card := next(cards, None)) is None:
             return
@@ -105,24 +117,10 @@ class LessonGallery(QWidget):
             shown = card in (*self.own, *self.lessons.values())
             if shown and isinstance(thumbnail, Thumbnail) and (trained or not card.thumbnail):
                 card.display(thumbnail)
-            self._sketch(worker, cards, number + 1)
+            self._draw_thumbnails(worker, cards, number + 1)
 
         # What is wrong with a preset's data is said when it is opened.
         worker.submit(card, partial(thumbnail_of, card.experiment, number, trained), done, done)
-
-    def _follow_focus(self, old: QWidget | None, new: QWidget | None) -> None:
-        for area in self._areas:
-            if isinstance(new, PresetCard) and area.isAncestorOf(new):
-                area.ensureWidgetVisible(new, 0, 40)
-
-
-def _scrolling(content: QWidget, kind: str) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    area.setProperty("kind", kind)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setWidget(content)
-    return area
 
 
 def _read_all(paths: list[str]) -> dict[str, Experiment]:

@@ -4,21 +4,31 @@ from functools import partial
 from itertools import accumulate
 from typing import get_args
 
-from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from playground.experiment import Layer, Output
 from playground.experiment.experiment import MAX_LAYERS
 from playground.ui.layer_cards import LayerCard, MovableCard, layer_icon, output_text
-from playground.ui.widgets import STRETCH, Glyph, action, button, column, frame, label, row, section, tab_through, tool
+from playground.ui.widgets import (
+    STRETCH,
+    Glyph,
+    action,
+    button,
+    column,
+    frame,
+    label,
+    row,
+    scroll_to,
+    scroll_to_soon,
+    section,
+    tool,
+)
 from playground.ui.workspace import Workspace
 
 SPACING = 6
 
 
 class NetworkEditor(QWidget):
-    wants_seen = Signal(QWidget)  # the sidebar should scroll to this part
-
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
@@ -60,17 +70,15 @@ class NetworkEditor(QWidget):
         if kinds == [card.kind for card in self.cards]:
             return
         spare, self.cards = self.cards, []
-        for card in spare:
-            self._stack.removeWidget(card)
         for kind in kinds:
             card = next((card for card in spare if card.kind is kind), None) or self._new_card(kind)
             spare = [other for other in spare if other is not card]
             self.cards.append(card)
-            self._stack.addWidget(card)
         for card in spare:
-            card.hide()
+            card.hide()  # while it is still in its place, for the focus to move on from
             card.deleteLater()
-        tab_through(self._redo, *self.cards, self._adder)
+        for place, card in enumerate(self.cards):
+            self._stack.insertWidget(place, card)
 
     def _new_card(self, kind: type[Layer]) -> MovableCard:
         card = MovableCard(kind, self._workspace.edit)
@@ -84,7 +92,7 @@ class NetworkEditor(QWidget):
 
     def _add(self, kind: type[Layer]) -> None:
         self._workspace.edit(self._workspace.experiment.with_layer(len(self.cards), kind()))
-        QTimer.singleShot(30, self, lambda: self.wants_seen.emit(self._adder))  # once the new card is laid out
+        scroll_to_soon(self._adder)
 
     def _put(self, card: MovableCard, *layers: Layer) -> None:
         if card in self.cards:  # one that is on its way out still reports what was being typed in it
@@ -103,6 +111,7 @@ class NetworkEditor(QWidget):
         if 0 <= (place := self.cards.index(card) + places) < len(self.cards):
             self._move(card, place)
             self.cards[place].setFocus()
+            scroll_to_soon(self.cards[place])
 
     def _landing(self, card: MovableCard) -> tuple[int, list[int]]:
         """The place nearest to a dragged card, and where the other cards would start if it were left out."""
@@ -114,7 +123,7 @@ class NetworkEditor(QWidget):
         place, tops = self._landing(card)
         for index, other in enumerate(other for other in self.cards if other is not card):
             other.move(other.x(), tops[index] + (card.height() + SPACING) * (index >= place))
-        self.wants_seen.emit(card)
+        scroll_to(card)
 
     def _drop(self, card: MovableCard) -> None:
         self._move(card, self._landing(card)[0])

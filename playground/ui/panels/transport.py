@@ -4,7 +4,7 @@ import math
 import random
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QMouseEvent, QWheelEvent
+from PySide6.QtGui import QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QProgressBar, QSlider, QWidget
 
 from playground.run import Snapshot
@@ -68,7 +68,8 @@ class Transport(QWidget):
         gauges = row(pace, (progress, 1), CancelLoading(workspace), gap=22, margins=(10, 0, 10, 0))
         steps = row(self._batch, self._epoch, gap=0)
         self.setLayout(row(self._restart, self._train, steps, divider(), (gauges, 1), divider(), self._seed))
-        action(self, "Train or pause", "", self._train.click, "Ctrl+Return")
+        keys = [QKeySequence("Ctrl+Return"), QKeySequence("Ctrl+Enter")]  # the second is on the number pad
+        action(self, "Train or pause", "", self._train.click).setShortcuts(keys)
         self._shown: object = None
         workspace.ticked.connect(self._sync)
         workspace.changed.connect(self._sync)
