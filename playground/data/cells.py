@@ -26,6 +26,7 @@ _NUMBER = {
     )
     for mark, group in _GROUPS.items()
 }
+_GROUP_MARK = re.compile(r"\D")
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
 _TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|[-+]\d\d:?\d\d)?"
@@ -51,14 +52,16 @@ def quantity(text: str, mark: Mark) -> tuple[float, str]:
             return (value if math.isfinite(value := float(text)) else math.nan), ""
         except ValueError:
             pass
-    found = _NUMBER[mark].fullmatch(text.translate(_PLAIN_SIGNS).lstrip("'"))
-    if not found or not (found["whole"] or found["part"]):
+    found = _NUMBER[mark].fullmatch((text if text.isascii() else text.translate(_PLAIN_SIGNS)).lstrip("'"))
+    if not found:
         return math.nan, ""
-    value = float(f"{re.sub(r'[^0-9]', '', found['whole'])}.{found['part'] or 0}{found['power'] or ''}")
-    if found["open"] or "-" in (found["sign"], found["late_sign"], found["last_sign"]):
+    bracket, sign, late_sign, whole, part, power, last_sign, percent, unit = found.groups("")
+    if not whole and not part:
+        return math.nan, ""
+    value = float(f"{_GROUP_MARK.sub('', whole)}.{part or 0}{power}") / (100 if percent else 1)
+    if bracket or "-" in (sign, late_sign, last_sign):
         value = -value
-    value = value / 100 if found["percent"] else value
-    return (value if math.isfinite(value) else math.nan), (found["unit"] or "").strip()
+    return (value if math.isfinite(value) else math.nan), unit.strip()
 
 
 def any_quantity(text: str, likelier: Mark) -> tuple[float, str]:

@@ -53,23 +53,21 @@ def _unexplained(values: NDArray[np.generic], targets: NDArray[np.float64], has_
 
 
 def _duplicates(dataset: Dataset) -> Iterator[Note]:
-    held = [_fingerprints(part) for part in (dataset.validation, dataset.test) if part]
+    held = [_hashes(part) for part in (dataset.validation, dataset.test) if part]
     if not held:
         return
-    seen, prints = np.sort(_fingerprints(dataset.train)), np.sort(np.concatenate(held))
-    if count := int((seen[seen.searchsorted(prints).clip(max=len(seen) - 1)] == prints).sum()):
-        message = f"Training has a copy of {count:,} of the {len(prints):,} held-back rows, which flatters the scores."
-        yield Note("duplicates", message, warning=count > 0.05 * len(prints))
+    seen, hashes = np.sort(_hashes(dataset.train)), np.sort(np.concatenate(held))
+    if count := int((seen[seen.searchsorted(hashes).clip(max=len(seen) - 1)] == hashes).sum()):
+        message = f"Training has a copy of {count:,} of the {len(hashes):,} held-back rows, which flatters the scores."
+        yield Note("duplicates", message, warning=count > 0.05 * len(hashes))
 
 
-def _fingerprints(part: Part) -> NDArray[np.uint64]:
+def _hashes(part: Part) -> NDArray[np.uint64]:
     """A number for each row, equal for equal rows."""
     words = part.inputs.view(np.uint32) if part.inputs.strides[0] % 4 == 0 else part.inputs
-    odd = np.random.default_rng(0).integers(2**63, size=words.shape[1] + 1, dtype=np.uint64) * np.uint64(2) + np.uint64(
-        1
-    )
-    prints: NDArray[np.uint64] = np.einsum("ij,j->i", words, odd[1:]) + part.targets.view(np.uint32) * odd[0]
-    return prints
+    odd = np.random.default_rng(0).integers(2**64, size=words.shape[1] + 1, dtype=np.uint64) | np.uint64(1)
+    hashes: NDArray[np.uint64] = np.einsum("ij,j->i", words, odd[1:]) + part.targets.view(np.uint32) * odd[0]
+    return hashes
 
 
 def _uneven_classes(dataset: Dataset) -> Iterator[Note]:

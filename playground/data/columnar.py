@@ -1,106 +1,215 @@
-"""Splitting a large file at speed, with Arrow."""
+"""Splitting a large file at speed.
 
-import io
+Arrow splits the lines that are plainly rows of data. Any other line goes the way of a small file's, through its dialect
+and `Body.cells`, so that a table is read by the same rules whatever its size.
+"""
+
 import re
-from collections.abc import Iterator
-from typing import Any, BinaryIO
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import repeat
+from typing import Any
 
 import numpy as np
 import pyarrow
 from numpy.typing import NDArray
-from pyarrow import csv
+from pyarrow import compute, csv
 
-from playground.data.cells import Mark
-from playground.data.column import Column, on_all_cores
+from playground.data.cells import NO_NUMBER, Mark
+from playground.data.column import Column, Indices, on_all_cores
 from playground.data.dataset import Progress
+from playground.data.layout import FOOTER_LINES, Body
+from playground.data.lines import Line, Lines
 from playground.data.rows import Separated
 
 _PIECE = 32_000_000  # bytes between reports of progress
-_GAPS = ["", " ", "?", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "#N/A"]
-
-
-def is_plain(column: Column, mark: Mark) -> bool:
-    """Whether these first rows are numbers that Arrow reads as we do, with no leading zero or 16th digit to lose."""
-    plain = re.compile(rf" *-?(0|[1-9]\d{{0,14}})([{mark}]\d*)?([eE][-+]?\d+)? *")
-    texts = [text for text in column.texts or () if text not in _GAPS]
-    return bool(texts) and all(map(plain.fullmatch, texts))
+_BLOCK = 4_000_000  # bytes that one of Arrow's threads takes at a time
+_USUAL_GAPS = {"", " ", "?", "NA", "N/A", "NaN", "nan", "null", "NULL"}
+_NUMERIC = (pyarrow.int64(), pyarrow.float64(), pyarrow.null())
+# Arrow's usual ways to and from NumPy stop to import pandas, where that is installed.
+_NAN = pyarrow.Array.from_buffers(pyarrow.float64(), 1, [None, pyarrow.py_buffer(np.array([np.nan]))])[0]
+_PADDING = " \t\xa0\ufeff".encode()
 
 
 def split_columns(
-    file: BinaryIO, start: int, dialect: Separated, mark: Mark, plain: list[bool], progress: Progress
-) -> list[Column] | None:
-    """The columns of the UTF-8 rows from this offset on, or None if the rows are irregular."""
-    names = [str(place) for place in range(len(plain))]
-    reading = csv.ReadOptions(column_names=names, block_size=_PIECE // 8)
-    parsing = csv.ParseOptions(
-        delimiter=dialect.separator,
-        quote_char=dialect.quote,
-        escape_char=dialect.escape or False,
-        ignore_empty_lines=False,
-    )
-    texts = {name: pyarrow.string() for name, is_number in zip(names, plain, strict=True) if not is_number}
-    converting = csv.ConvertOptions(column_types=texts, null_values=_GAPS, decimal_point=mark)
-    pieces: list[list[Any]] = []
-    for content, quotes in _pieces(file, start, dialect.quote.encode(), progress):
-        if quotes % 2:
-            return None
-        parsing.newlines_in_values = quotes > 0
-        try:
-            piece = csv.read_csv(pyarrow.py_buffer(content), reading, parsing, converting).columns
-        except pyarrow.ArrowInvalid:
-            return None
-        still_plain = [column.type in (pyarrow.int64(), pyarrow.float64(), pyarrow.null()) for column in piece]
+    lines: Lines, dialect: Separated, body: Body, first: list[Column], progress: Progress
+) -> tuple[list[Column], Indices]:
+    """The columns, and the line of each row. The `first` rows, read already, tell which columns hold plain numbers."""
+    mark: Mark = "," if any(column.mark == "," for column in first) else "."
+    gaps = {text for column in first for text in column.texts or () if text.casefold() in NO_NUMBER} | _USUAL_GAPS
+    plain = [all(_is_plain(column, each, gaps) for each in {mark, column.mark}) for column in first]
+    return _Splitter(lines, dialect, body, mark, gaps).split(plain, progress)
+
+
+def _is_plain(column: Column, mark: Mark, gaps: set[str]) -> bool:
+    """Whether it holds numbers that Arrow reads as we do, with no leading zero or 16th digit to lose."""
+    plain = re.compile(rf"-?(0|[1-9]\d{{0,14}})([{mark}]\d*)?([eE][-+]?\d+)?")
+    texts = [text for text in column.texts or () if text not in gaps]
+    return bool(texts) and all(map(plain.fullmatch, texts))
+
+
+@dataclass(frozen=True)
+class _Splitter:
+    lines: Lines
+    dialect: Separated
+    body: Body
+    mark: Mark
+    gaps: set[str]  # how a missing number is written
+
+    @cached_property
+    def _has_quotes(self) -> bool:
+        return self.dialect.quote.encode() in self.lines.content
+
+    def split(self, plain: list[bool], progress: Progress) -> tuple[list[Column], Indices]:
+        """The columns, as numbers where they stay plain to the end; and the line of each row."""
+        held: list[Any] = [np.empty(len(self.lines), np.uint8) if is_plain else [] for is_plain in plain]
+        row_lines, rows, start, still_plain = [], 0, self.body.layout.first_line - 1, plain
+        while start < len(self.lines):
+            progress(start / len(self.lines))
+            stop = min(int(self.lines.bounds.searchsorted(self.lines.bounds[start] + _PIECE)), len(self.lines))
+            piece, kept, start = self._piece(start, stop, plain)
+            still_plain = [was and column.type in _NUMERIC for was, column in zip(still_plain, piece, strict=True)]
+            if still_plain == plain and len(kept):
+                jobs = list(zip(held, piece, repeat(rows)))
+                held = on_all_cores(lambda job: _extended(*job), jobs, len(kept) * len(plain))
+                row_lines.append(kept)
+                rows += len(kept)
         if still_plain != plain:
-            return split_columns(file, start, dialect, mark, still_plain, progress)
-        pieces.append([_numbers(c) if is_number else c.chunks for c, is_number in zip(piece, plain, strict=True)])
-    parts = [[chunk for piece in column for chunk in piece] for column in zip(*pieces, strict=True)]
-    return on_all_cores(_joined, parts, sum(map(len, parts[0])) * len(parts)) if parts else None
+            return self.split(still_plain, progress)
+        return on_all_cores(lambda values: _column(values, rows), held, rows * len(plain)), np.concatenate(row_lines)
+
+    def _piece(self, start: int, stop: int, plain: list[bool]) -> tuple[list[Any], Indices, int]:
+        """Arrow's columns for these lines, the line of each row, and where the next piece starts."""
+        doubtful, blank = self._doubtful(start, stop)
+        text, kept, end = self._regular(start, doubtful, blank)
+        try:
+            if len((columns := self._parsed(text, plain, _BLOCK))[0]) == len(kept):
+                return columns, kept, end
+        except pyarrow.ArrowInvalid:
+            pass
+        # Counting every line's cells takes as long as splitting them, so it waits until one is known to be wrong.
+        miscounted = self._count(self.dialect.separator, start, stop) != len(plain) - 1
+        quoted = self._count(self.dialect.quote, start, stop) > 0
+        text, kept, end = self._regular(start, doubtful | miscounted | quoted, blank)
+        return self._parsed(text, plain, len(text) + 1), kept, end
+
+    def _doubtful(self, start: int, stop: int) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """For each line, whether it might be anything but one row of data, and whether it is blank."""
+        dialect, starts = self.dialect, self.lines.bounds[start:stop]
+        padding = _PADDING + f"{dialect.separator}{dialect.quote}".encode()
+        at: Callable[[Indices], NDArray[np.uint8]] = partial(self.lines.bytes.take, mode="clip")
+        places, firsts = starts.copy(), at(starts)
+        blank, padded = _among(firsts, b"\r\n"), np.flatnonzero(_among(firsts, padding))
+        for _ in range(100):  # on to the first character of a cell
+            places[padded] += 1
+            firsts[padded] = at(places[padded])
+            padded = padded[_among(firsts[padded], padding)]
+        # No cell at all, a comment or a ruled line.
+        doubtful = _among(firsts, b"\r\n#%@" + padding)
+        signed = np.flatnonzero(_among(firsts, b"/`~-=+:"))
+        doubtful[signed] = _among(at(places[signed] + 1), b"/`~-=+")
+        if word := self.body.layout.first_word.encode():  # the header over again
+            alike = np.flatnonzero(firsts == word[0])
+            for step in range(1, len(word)):
+                alike = alike[at(places[alike] + step) == word[step]]
+            doubtful[alike[_among(at(places[alike] + len(word)), b"\r\n" + padding)]] = True
+        # Part of a row that spans lines; or what Arrow reads otherwise: a quote after a space, and an escape.
+        if self._has_quotes:
+            doubtful |= self._count(dialect.quote, start, stop) % 2 == 1
+            doubtful |= self._count(f" {dialect.quote}", start, stop) > 0
+        if dialect.escape:
+            doubtful |= self._count(dialect.escape, start, stop) > 0
+        doubtful[max(len(self.lines) - FOOTER_LINES - 1 - start, 0) :] = True  # a footer, and the line before it
+        return doubtful, blank
+
+    def _count(self, text: str, start: int, stop: int) -> NDArray[np.int32]:
+        """How often one or two characters come in each line."""
+
+        def count(bounds: Indices) -> NDArray[np.int32]:
+            some = self.lines.bytes[bounds[0] : bounds[-1]]
+            found = some == ord(text[-1])
+            if text[:-1]:
+                found[1:] &= some[:-1] == ord(text[0])
+            return np.add.reduceat(found, bounds[:-1] - bounds[0], dtype=np.int32)
+
+        bounds = self.lines.bounds[start : stop + 1]
+        stretches = [bounds[first : first + 2001] for first in range(0, stop - start, 2000)]
+        return np.concatenate(on_all_cores(count, stretches, bounds[-1] - bounds[0]))
+
+    def _regular(
+        self, start: int, doubtful: NDArray[np.bool_], blank: NDArray[np.bool_]
+    ) -> tuple[bytes | memoryview, Indices, int]:
+        """The text, with each doubtful row dropped or written anew; the line of each row; and the place reached."""
+        lines, place, stop = self.lines, start, start + len(doubtful)
+        content, bounds = memoryview(lines.content), lines.bounds.data
+
+        def following() -> Iterator[Line]:
+            nonlocal place
+            while place < len(lines):
+                place += 1
+                yield lines[place - 1]
+
+        rows, is_row = self.dialect.rows(following()), ~doubtful & ~blank
+        stretches: list[bytes | memoryview] = []
+        for first in (start + np.flatnonzero(doubtful & ~blank)).tolist():
+            if first < place:
+                continue  # it lay within a quoted cell
+            if first > place:
+                stretches.append(content[bounds[place] : bounds[first]])
+            place = first
+            if cells := self.body.cells(next(rows)):
+                stretches.append(self.dialect.joined(cells).encode())
+            is_row[first - start : place - start] = False
+            is_row[first - start] = bool(cells)
+        if place < stop:
+            stretches.append(content[bounds[place] : bounds[stop]])
+        text = stretches[0] if len(stretches) == 1 else b"".join(stretches)
+        return text, start + 1 + np.flatnonzero(is_row), max(place, stop)
+
+    def _parsed(self, text: bytes | memoryview, plain: list[bool], block_size: int) -> list[Any]:
+        names = [str(place) for place in range(len(plain))]
+        texts = {name: pyarrow.string() for name, is_number in zip(names, plain, strict=True) if not is_number}
+        table = csv.read_csv(
+            pyarrow.py_buffer(text or b"\n"),
+            csv.ReadOptions(column_names=names, block_size=block_size),
+            csv.ParseOptions(
+                delimiter=self.dialect.separator, quote_char=self.dialect.quote, newlines_in_values=self._has_quotes
+            ),
+            csv.ConvertOptions(column_types=texts, null_values=self.gaps, decimal_point=self.mark),
+        )
+        return list(table.columns)
 
 
-def _pieces(file: BinaryIO, start: int, quote: bytes, progress: Progress) -> Iterator[tuple[memoryview, int]]:
-    """Stretches of whole rows, less any blank lines at the end, with how many quotes each holds."""
-    size, buffer = file.seek(0, io.SEEK_END), bytearray(_PIECE)  # used again and again: fresh memory is slow
-    while start < size:
-        progress(start / size)
-        file.seek(start)
-        length = end = file.readinto(buffer)  # type: ignore[attr-defined]
-        is_last = not length or start + length >= size
-        while is_last and end and buffer[end - 1] in b"\r\n":
-            end -= 1
-        quotes = buffer.count(quote, 0, end) if buffer.find(quote, 0, end) >= 0 else 0
-        while not is_last and end and (quotes % 2 or buffer[end - 1] not in b"\n"):  # back to a row's end
-            cut = buffer.rfind(b"\n", 0, end - 1) + 1
-            quotes, end = quotes - buffer.count(quote, cut, end), cut
-        yield memoryview(buffer)[:end], quotes
-        start = size if is_last else start + end
+def _among(characters: NDArray[np.uint8], wanted: bytes) -> NDArray[np.bool_]:
+    table = np.zeros(256, bool)
+    table[list(wanted)] = True
+    return table.take(characters)
 
 
-def _numbers(column: Any) -> list[NDArray[Any]]:
-    """As floats, or as bytes if they fit, which for pixels takes an eighth of the memory."""
-    if column.type == pyarrow.null():
-        return [np.full(len(column), np.nan)]
-    chunks = [_viewed(chunk, np.int64 if column.type == pyarrow.int64() else np.float64) for chunk in column.chunks]
-    if chunks[0].dtype == np.int64 and not column.null_count:
-        whole = np.concatenate(chunks)
-        return [whole.astype(np.uint8 if whole.view(np.uint64).max() < 256 else np.float64)]
-    for place, chunk in enumerate(column.chunks):
-        if chunk.null_count:
-            known = np.unpackbits(np.frombuffer(chunk.buffers()[0], np.uint8), count=len(chunk), bitorder="little")
-            chunks[place] = np.where(known, chunks[place], np.nan)
-    return chunks
+def _extended(held: NDArray[Any] | list[Any], column: Any, rows: int) -> NDArray[Any] | list[Any]:
+    """With a piece's cells after its first `rows`. Numbers stay bytes while they fit, as pixels do."""
+    if isinstance(held, list):
+        return held + list(column.chunks)
+    numbers = np.full(len(column), np.nan) if column.type == pyarrow.null() else _as_array(column)
+    if held.dtype == np.uint8 and (numbers.dtype != np.int64 or numbers.view(np.uint64).max() > 255):
+        held, as_bytes = np.empty(len(held)), held
+        held[:rows] = as_bytes[:rows]
+    held[rows : rows + len(numbers)] = numbers
+    return held
 
 
-def _viewed(chunk: Any, kind: type[np.generic]) -> NDArray[Any]:
-    """Arrow's own `to_numpy` would stop to import pandas, where that is installed."""
-    return np.frombuffer(chunk.buffers()[1], kind, len(chunk))
+def _as_array(column: Any) -> NDArray[Any]:
+    """With NaN for gaps and infinities."""
+    if column.null_count:
+        column = column.cast(pyarrow.float64(), safe=False).fill_null(_NAN)
+    numbers = np.from_dlpack(column.combine_chunks())
+    return np.where(np.isinf(numbers), np.nan, numbers) if np.isinf(numbers).any() else numbers
 
 
-def _joined(chunks: list[Any]) -> Column:
-    if isinstance(chunks[0], np.ndarray):
-        numbers = np.concatenate(chunks)
-        if numbers.dtype != np.uint8:
-            numbers = numbers.astype(np.float64, copy=False)
-            numbers[np.isinf(numbers)] = np.nan
-        return Column("", numbers)
-    encoded = pyarrow.concat_arrays([chunk.cast(pyarrow.large_string()) for chunk in chunks]).dictionary_encode()
-    return Column("", _viewed(encoded.indices, np.int32), encoded.dictionary.to_pylist())
+def _column(held: NDArray[Any] | list[Any], rows: int) -> Column:
+    if not isinstance(held, list):
+        return Column("", held[:rows])
+    texts = compute.ascii_ltrim(pyarrow.chunked_array(held).cast(pyarrow.large_string()).combine_chunks(), " ")
+    encoded = texts.dictionary_encode()
+    return Column("", np.from_dlpack(encoded.indices), encoded.dictionary.to_pylist())

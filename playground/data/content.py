@@ -1,13 +1,14 @@
 """Reading a file's bytes within the limit, and remembering what was made of them."""
 
 import io
+import math
 import threading
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, Generic, TypeVar
 
-from playground.errors import InputError
+from playground.errors import InputError, naming
 
 Made = TypeVar("Made")
 
@@ -18,28 +19,33 @@ _PIECE = 64_000_000
 def decode_text(content: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    readings = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
-    if not readings:
+    # Given one byte to judge by, it takes the first encoding that fits, and holds no symbols such as ° or − against it.
+    reading = from_bytes(
+        content,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        preemptive_behaviour=False,
+    ).best()
+    if reading is None:
         raise InputError("it is not text in UTF-8, UTF-16 or Windows-1252.")
-    # Valid UTF-8 is no accident, though symbols such as − can make the library rank it second.
-    return str(max(readings, key=lambda reading: reading.encoding == "utf_8"))
+    return str(reading)
 
 
 @contextmanager
 def opened(path: Path) -> Iterator[BinaryIO]:
     """The file to read, unzipped if it ends in .gz. Whatever is wrong with it is said under its name."""
     try:
-        if (size := path.stat().st_size) > MAX_BYTES:
-            raise InputError(f"it holds {size / 1e6:,.0f} MB; the limit is {MAX_BYTES / 1e6:,.0f} MB.")
-        with path.open("rb") as file:
+        with naming(path), path.open("rb") as file:
+            if (size := path.stat().st_size) > MAX_BYTES:
+                raise InputError(f"it holds {size / 1e6:,.0f} MB; the limit is {MAX_BYTES / 1e6:,.0f} MB.")
             if path.suffix.lower() == ".gz":
                 yield io.BytesIO(_unzipped(file))
             else:
                 yield file if file.seekable() else io.BytesIO(file.read(MAX_BYTES))
     except OSError as error:
         raise InputError(f"Could not read {path}: {error.strerror}.") from error
-    except InputError as error:
-        raise InputError(f"{path.name}: {error}") from None
 
 
 def _unzipped(zipped: BinaryIO) -> bytes:

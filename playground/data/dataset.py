@@ -122,13 +122,6 @@ def split_rows(strata: Indices, data: Data) -> Split:
     return shuffled[parts == 0], shuffled[parts == 1], shuffled[parts == 2]
 
 
-def parts_of(inputs: Inputs, targets: NDArray[np.generic], split: Split) -> tuple[Part, Part | None, Part | None]:
-    train, validation, test = (
-        Part(inputs.take(rows, axis=0), targets[rows].astype(np.float32), rows) for rows in split
-    )
-    return train, validation or None, test or None
-
-
 def with_terms(dataset: Dataset, terms: tuple[Term, ...]) -> Dataset:
     if not terms:
         return dataset

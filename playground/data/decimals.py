@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from playground.data.cells import Mark, quantity, tidy
 from playground.data.column import Column
+from playground.data.lines import LineNumbers
 from playground.errors import InputError
 
 _SAMPLE = 5000  # distinct cells of each column
@@ -19,7 +20,7 @@ class _Evidence:
     grouped: Mark | None  # the mark to assume, given cells such as 950 beside 1,234: three decimals would be padded
 
 
-def find_marks(columns: Sequence[Column], lines: Sequence[int], separator: str | None) -> list[Mark]:
+def find_marks(columns: Sequence[Column], lines: LineNumbers, separator: str | None) -> list[Mark]:
     """Each column's decimal mark: from its own cells, else from the other columns', else from the separator."""
     evidence = [_weigh(column) for column in columns]
     proven = {found.mark for found in evidence if found.mark}

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from pydantic import Field, model_validator
 
 from playground.data.cells import MISSING, any_quantity, number_text
-from playground.data.column import Column, Floats, Indices, blocks, label_key, on_all_cores, transposed
+from playground.data.column import Column, Floats, Indices, blocks, label_key, on_all_cores
 from playground.data.terms import RECIPES, terms_for, worked_out
 from playground.errors import InputError
 from playground.experiment import Shape, Value, shape_text
@@ -56,12 +56,13 @@ class Number(Value):
     def width(self) -> int:
         return 1
 
-    def write(self, column: Column, inputs: NDArray[np.float32]) -> None:
-        numbers, stand_in = column.numbers, self.scaling.encode(self.median)
-        for rows in blocks(len(numbers), 65_536):
-            scaled = self.scaling.encode(numbers[rows])
-            scaled[np.isnan(scaled)] = stand_in
-            inputs[rows, 0] = scaled.clip(-_FAR, _FAR, out=scaled)
+    def read(self, column: Column) -> Floats:
+        return column.numbers
+
+    def write(self, numbers: NDArray[Any], inputs: NDArray[np.float32]) -> None:
+        scaled = self.scaling.encode(numbers)
+        scaled[np.isnan(scaled)] = self.scaling.encode(self.median)
+        inputs[:, 0] = scaled.clip(-_FAR, _FAR, out=scaled)
 
     def gaps(self, column: Column) -> tuple[int, Indices]:
         """How many cells are missing, and the rows that hold something other than a number."""
@@ -79,17 +80,16 @@ class Category(Value):
     def width(self) -> int:
         return len(self.categories)
 
-    def write(self, column: Column, inputs: NDArray[np.float32]) -> None:
-        places = self.places(column)
+    def write(self, places: NDArray[Any], inputs: NDArray[np.float32]) -> None:
         rows = np.flatnonzero(places >= 0)
         inputs[rows, places[rows]] = 1
 
     def gaps(self, column: Column) -> tuple[int, Indices]:
         """How many cells are missing, and the rows that hold a category that training never saw."""
-        places = self.places(column)
+        places = self.read(column)
         return int((places == -1).sum()), np.flatnonzero(places == -2)
 
-    def places(self, column: Column) -> Indices:
+    def read(self, column: Column) -> Indices:
         """Each row's index among the categories: -1 if it is missing, -2 if it is unseen."""
         known = {label_key(category): place for place, category in enumerate(self.categories)}
 
@@ -189,12 +189,24 @@ class Encoding(Value):
                 raise InputError(f'{feature.name} must be a number, not "{column.text(column.strays[0])}".')
         return self.encode_columns(columns)
 
-    def encode_columns(self, columns: Sequence[Column]) -> NDArray[np.float32]:
-        """Inputs from a column for each feature."""
-        planes = np.zeros((self.plain_width, len(columns[0])), np.float32)  # quick to fill a column at a time
-        jobs = [(f, column, planes[span].T) for (f, span), column in zip(self.spans(), columns, strict=True)]
-        on_all_cores(lambda job: job[0].write(*job[1:]), jobs, planes.size)
-        return self.expand(transposed(planes))
+    def encode_columns(self, columns: Sequence[Column], rows: Indices | None = None) -> NDArray[np.float32]:
+        """Inputs from a column for each feature: for every row, or for these in this order."""
+        count, width = len(columns[0]), self.plain_width
+        rows = np.arange(count) if rows is None else rows
+        jobs = [(f, f.read(column), span) for (f, span), column in zip(self.spans(), columns, strict=True)]
+        inputs = np.empty((len(rows) + 1, width), np.float32)  # the spare row takes those that are not wanted
+        places = np.full(count, len(rows))
+        places[rows] = np.arange(len(rows))
+        order: Literal["C", "F"] = "F" if width < 2 * len(jobs) else "C"  # numbers are quicker a column at a time
+
+        def fill(block: slice) -> None:
+            some = np.zeros((len(places[block]), width), np.float32, order)
+            for feature, values, span in jobs:
+                feature.write(values[block], some[:, span])
+            inputs[places[block]] = np.ascontiguousarray(some)
+
+        on_all_cores(fill, blocks(count, max(2000, 500_000 // max(width, 1))), count * width)
+        return self.expand(inputs[:-1])
 
     def places_by_name(self, names: Sequence[str]) -> list[int]:
         """Where each feature is among these columns."""

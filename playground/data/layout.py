@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_low
@@ -15,8 +15,9 @@ from playground.data.rows import COMMENT, Row
 from playground.errors import InputError
 
 MAX_COLUMNS = 20_000
-SUMMARY = re.compile(r"\s*(grand total|totals?|sum|summe|gesamt|mean|average)\b:?\s*$", re.IGNORECASE)
+FOOTER_LINES = 10  # at the end of a file, where totals and footnotes are looked for
 
+_SUMMARY = re.compile(r"\s*(grand total|totals?|sum|summe|gesamt|mean|average)\b:?\s*$", re.IGNORECASE)
 _UNIT = re.compile(r"[\[(].*[\])]|.{0,4}[/°%].{0,4}|[kmcµ]?[msglVAWN]|min|h|-")
 _SURE_COMMENT = re.compile(r"\s*(# (?!of )|@)")
 _RULE = re.compile(r":?[-=+]{3,}:?")
@@ -33,45 +34,59 @@ class Layout:
     numeric: frozenset[int]  # the places of columns that hold numbers or dates
     labels: frozenset[str]  # those that start several rows, so that one of them is no footer
 
-    def body(self, rows: Iterable[Row], last_line: int, skipped: list[int], short: list[int]) -> Iterator[Row]:
-        """The rows of data, all of one width. Lists the lines that are not data, and those that were padded."""
-        width, previous = len(self.names), self.first_line
-        for row in rows:
-            line, cells = row
-            if line < self.first_line or not (first := next(filter(None, map(str.strip, cells)), "")):
-                if line > self.first_line and len(cells) > 1:
-                    skipped.append(line)
-                continue
-            if (line > last_line - 10 and self._is_footer(row, first, line - previous > 1)) or self._is_aside(cells):
-                skipped.append(line)
-                continue
-            if len(cells) > width and any(map(str.strip, cells[self.reach :])):
-                raise InputError(
-                    f"line {line:,} has {len(cells):,} cells, but the table has {self.reach:,} columns. "
-                    "A value that holds the separator needs quotes around it."
-                )
-            if len(cells) < self.reach:
-                if any(is_word(tidy(cells[place])) for place in self.numeric if place < len(cells)):
-                    raise InputError(f"line {line:,} has only {len(cells):,} of the table's {self.reach:,} cells.")
-                short.append(line)
-            previous = line
-            yield row if len(cells) == width else Row(line, cells[:width] + [""] * (width - len(cells)))
+    @property
+    def first_word(self) -> str:
+        """Of the header, if it has words, by which it could be known again among the rows."""
+        return " ".join(self.header.cells).split()[0] if self.header and any(map(_is_word, self.header.cells)) else ""
+
+
+class Body:
+    """Tells rows of data from whatever lies among them, and keeps the lines that it skipped or padded."""
+
+    def __init__(self, layout: Layout, last_line: int) -> None:
+        self.layout, self.last_line = layout, last_line
+        self.skipped: set[int] = set()
+        self.short: set[int] = set()
+        self._previous = layout.first_line - 1
+
+    def cells(self, row: Row) -> list[str] | None:
+        """One for each column, or None if the row is not data."""
+        (line, cells), layout, width = row, self.layout, len(self.layout.names)
+        if line < layout.first_line:
+            return None
+        first = next(filter(None, map(str.strip, cells)), "")
+        if not first or (line > self.last_line - FOOTER_LINES and self._is_footer(row, first)) or self._is_aside(cells):
+            if first or len(cells) > 1:  # a blank line needs no mention
+                self.skipped.add(line)
+            return None
+        if len(cells) > width and any(map(str.strip, cells[layout.reach :])):
+            raise InputError(
+                f"line {line:,} has {len(cells):,} cells, but the table has {layout.reach:,} columns. "
+                "A value that holds the separator needs quotes around it."
+            )
+        if len(cells) < layout.reach:
+            if any(_is_word(tidy(cells[place])) for place in layout.numeric if place < len(cells)):
+                raise InputError(f"line {line:,} has only {len(cells):,} of the table's {layout.reach:,} cells.")
+            self.short.add(line)
+        self._previous = line
+        return cells if len(cells) == width else cells[:width] + [""] * (width - len(cells))
 
     def _is_aside(self, cells: list[str]) -> bool:
         """A comment, a ruled line, or the header over again, as where two files were joined."""
-        if self.header and tidy(cells[-1]) == self.header.cells[-1] and list(map(tidy, cells)) == self.header.cells:
-            return any(map(is_word, self.header.cells))
-        return _is_comment(cells, self.reach) or _is_rule(cells)
+        header = self.layout.header
+        if header and tidy(cells[-1]) == header.cells[-1] and list(map(tidy, cells)) == header.cells:
+            return bool(self.layout.first_word)
+        return _is_comment(cells, self.layout.reach) or _is_rule(cells)
 
-    def _is_footer(self, row: Row, first: str, after_gap: bool) -> bool:
+    def _is_footer(self, row: Row, first: str) -> bool:
         cells = [tidy(cell) for cell in row.cells]
         filled = [place for place, cell in enumerate(cells) if cell]
-        if self.reach == 1 or not is_word(tidy(first)):
+        if self.layout.reach == 1 or not _is_word(tidy(first)):
             return False
-        misplaced = filled[:1] and filled[0] in self.numeric
-        if SUMMARY.match(first) and tidy(first) not in self.labels:
-            return bool(misplaced or after_gap or first.lower() not in ("average", "mean")) and len(filled) > 1
-        return len(filled) == 1 and bool(misplaced or after_gap or (len(cells) == 1 and " " in first))
+        apart = (bool(filled) and filled[0] in self.layout.numeric) or row.line != self._previous + 1
+        if _SUMMARY.match(first) and tidy(first) not in self.layout.labels:
+            return (apart or first.lower() not in ("average", "mean")) and len(filled) > 1
+        return len(filled) == 1 and (apart or (len(cells) == 1 and " " in first))
 
 
 def sample_of(rows: Iterable[Row]) -> list[Row]:
@@ -92,19 +107,24 @@ def find_layout(sample: list[Row], has_header: bool | Literal["auto"], expected:
     """`expected` names the columns that the reader is looking for, where it knows any."""
     if not sample:
         raise InputError("it is empty.")
-    body = _Body(sample)
-    rows = [row for row in sample if not _is_comment(row.cells, body.width) and not _is_rule(row.cells)]
-    if rows and rows[0].cells[0].isdigit() and rows[0].cells[1:2] == [str(body.width - 1)] and body.is_odd(rows[0]):
+    pattern = _Pattern(sample)
+    rows = [row for row in sample if not _is_comment(row.cells, pattern.width) and not _is_rule(row.cells)]
+    if (
+        rows
+        and rows[0].cells[0].isdigit()
+        and rows[0].cells[1:2] == [str(pattern.width - 1)]
+        and pattern.is_odd(rows[0])
+    ):
         rows = rows[1:]  # scikit-learn and TensorFlow start with the counts of rows and features, then class names
-    header = None if has_header is False else _named(sample, expected) or body.find_header(rows, not expected)
+    header = None if has_header is False else _named(sample, expected) or pattern.find_header(rows, not expected)
     if has_header is True and not header:
-        header = next(filter(body.is_full, rows), None)
+        header = next(filter(pattern.is_full, rows), None)
     below = [row for row in rows if row.line > header.line] if header else rows
-    data = next((row for row in below if not body.is_preamble(row, header, has_header is False)), None)
+    data = next((row for row in below if not pattern.is_preamble(row, header, has_header is False)), None)
     if not data:
         raise InputError("it has no rows of data.")
     if not header and has_header is not False:
-        header = _commented_header([row for row in sample if row.line < data.line], body.width)
+        header = _commented_header([row for row in sample if row.line < data.line], pattern.width)
     below = [row for row in below if row.line >= data.line]
     width = Counter(len(row.cells) for row in below).most_common(1)[0][0]
     reach = max(_reach(row.cells) for row in below if len(row.cells) <= width)
@@ -114,10 +134,10 @@ def find_layout(sample: list[Row], has_header: bool | Literal["auto"], expected:
     above = tuple(row.line for row in sample if row.line < data.line and not (header and row.line == header.line))
     starts = Counter(next(filter(None, row.cells)) for row in below)
     labels = frozenset(label for label, count in starts.items() if count > 1)
-    return Layout(header, tuple(names), data.line, above, reach, frozenset(body.numeric), labels)
+    return Layout(header, tuple(names), data.line, above, reach, frozenset(pattern.numeric), labels)
 
 
-class _Body:
+class _Pattern:
     """What rows of data look like here, judged by the later rows, which are past any title."""
 
     def __init__(self, sample: list[Row]) -> None:
@@ -205,7 +225,7 @@ class _Body:
     def _is_out_of_place(self, place: int, cell: str) -> bool:
         if place in self.repeated:
             return self.repeated[place][label_key(cell)] < 2
-        return not is_number(cell) if place in self.bare else is_word(cell)
+        return not is_number(cell) if place in self.bare else _is_word(cell)
 
     def _are_units(self, row: Row, wordy: list[bool]) -> bool:
         return len(wordy) > 1 or not any(cell for place, cell in enumerate(row.cells) if place not in self.numeric)
@@ -235,7 +255,7 @@ def _commented_header(above: list[Row], width: int) -> Row | None:
     if not above or not above[-1].cells[0].startswith(("#", "%", "//")):
         return None
     cells = _uncommented(above[-1].cells)
-    return Row(above[-1].line, cells) if len(cells) == width and all(map(is_word, cells)) else None
+    return Row(above[-1].line, cells) if len(cells) == width and all(map(_is_word, cells)) else None
 
 
 def _names(header: Row, below: list[Row], reach: int) -> list[str]:
@@ -277,7 +297,7 @@ def _is_figure(cell: str) -> bool:
     return is_number(cell, units=True) or is_date(cell)
 
 
-def is_word(cell: str) -> bool:
+def _is_word(cell: str) -> bool:
     return cell.casefold() not in NO_NUMBER and not _is_figure(cell)
 
 

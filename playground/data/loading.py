@@ -15,7 +15,6 @@ from playground.data.dataset import (
     Progress,
     Split,
     Unpainted,
-    parts_of,
     split_rows,
     stage,
     unwatched,
@@ -111,23 +110,33 @@ def _prepared(preview: Preview, progress: Progress, fold: tuple[int, int] | None
         classes=classes,
         target_scaling=scaling,
     )
+    order = np.concatenate(split)
     if album:
         centred = is_centred_ink(album.pixels[split[0][:200]])
         names = tuple(profile.name for profile in preview.features)
         encoding = encoding.replace(image_shape=preview.image_shape, centred_ink=centred, pixel_columns=names)
-        inputs: Inputs = album.pixels.reshape(preview.rows, -1)
+        inputs: Inputs = album.pixels.reshape(preview.rows, -1).take(order, axis=0)
     else:
         values = len(training) * len(preview.features)
         features = on_all_cores(lambda profile: _fitted(profile, training, data), preview.features, values)
         progress(0.4)
         encoding = encoding.replace(features=features)
         _check_size(encoding, preview.rows)
-        inputs = encoding.encode_columns([profile.column for profile in preview.features])
+        inputs = encoding.encode_columns([profile.column for profile in preview.features], order)
     progress(0.8)
     targets = target.labels.codes if classes else scaling.encode(target.numbers)
     columns = (target,) if album else tuple(profile.column for profile in preview.columns)
-    dataset = Dataset(preview.title, encoding, *parts_of(inputs, targets, split), columns=columns)
+    dataset = Dataset(preview.title, encoding, *_parts(inputs, targets, split), columns=columns)
     return replace(dataset, notes=(*notes, *(check(dataset) if preview.parts is None else ())))
+
+
+def _parts(inputs: Inputs, targets: NDArray[np.generic], split: Split) -> tuple[Part, Part | None, Part | None]:
+    """The inputs are those of the three parts, one after another."""
+    stretches: list[np.ndarray] = np.split(inputs, np.cumsum([len(rows) for rows in split[:2]]))
+    train, validation, test = (
+        Part(some, targets[rows].astype(np.float32), rows) for some, rows in zip(stretches, split, strict=True)
+    )
+    return train, validation or None, test or None
 
 
 def _bands(targets: Floats) -> Indices:

@@ -4,6 +4,7 @@ import datetime
 import gzip
 import math
 import os
+import random
 
 import openpyxl
 import pytest
@@ -44,6 +45,10 @@ def rows_of(preview):
         return [profile.column.labels.names[code] for code in profile.column.labels.codes]
 
     return [list(row) for row in zip(*map(values, preview.columns), strict=True)]
+
+
+def cells_of(preview):
+    return [[column.text(row) for column in preview.table.columns] for row in range(preview.rows)]
 
 
 def read(path, **choices):
@@ -159,6 +164,36 @@ def test_symbols_do_not_make_utf_8_look_like_another_encoding(saved):
     assert read(saved(text)).columns[1].mean == -20
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("names", [["°", "µ"], ["€", "“x”"], ["coding: cp1252", "é"]])
+def test_names_that_are_mostly_symbols(saved, encoding, names):
+    assert read(saved(f"{','.join(names)}\n1,2\n".encode(encoding))).table.names == names
+
+
+def test_a_long_cell_does_not_shift_those_after_it_in_a_file_with_tabs(saved):
+    text = "kind\tx\ty\n" + 'oak\t1\t2\n"old\nelm"\t3\t4\n' + "ash\t5\t6\n" * 250 + "horse-chestnut\t7\t8\n"
+    preview = read(saved(text))
+    assert (preview.rows, cells_of(preview)[-1]) == (253, ["horse-chestnut", "7", "8"])
+
+
+@pytest.mark.parametrize(("separator", "end"), [(",", "\n"), (";", "\r\n"), ("\t", "\r"), (", ", "\r\r\n")])
+def test_whatever_lies_among_the_rows_each_keeps_its_line(saved, either_size, separator, end):
+    choose = random.Random(0).choice
+    header = separator.join(["x", "size", "y"])
+    asides = ["", "  ", '# a 5" nail', "// later", header, separator * 2, separator.join(["---"] * 3)]
+    sizes = {"big": "big", '5"': '5"', '"a, ""b"""': 'a, "b"', '"c\n\n# d"': "c\n\n# d"}
+    text, rows, lines, line = [header], [], [], 2
+    for row in range(500):
+        size = choose([*sizes, *["big"] * 30]) if row > 200 else "big"
+        cells = [f"{row}.5", size, str(row)][: 2 if row == 400 else 3]
+        more = [separator.join(cells), *([choose(asides)] if row % 37 == 36 else [])]
+        rows.append([f"{row}.5", sizes[size], "" if row == 400 else str(row)])
+        lines.append(line)
+        text, line = text + more, line + len(more) + size.count("\n")
+    found = read(saved(end.join(text)))
+    assert (cells_of(found), list(found.table.lines)) == (rows, lines)
+
+
 def test_the_header_can_be_chosen(saved):
     assert read(saved("1,2\n3,4\n5,6\n"), header=True).table.names == ["1", "2"]
     assert read(saved(CLEAN), header=False).rows == 9
@@ -254,6 +289,20 @@ def test_a_zipped_table(saved):
 def test_a_file_past_the_limit_is_refused_unread(saved):
     os.truncate(path := saved(CLEAN), content.MAX_BYTES + 1)
     with pytest.raises(InputError, match="the limit is 2,000 MB"):
+        read(path)
+
+
+def test_too_many_cells_are_refused_from_the_first_lines(saved):
+    os.truncate(path := saved("1,2,3,4\n" * 20_000), 1_000_000_000)
+    with pytest.raises(InputError, match="limit of 250,000,000 cells"):
+        read(path)
+
+
+def test_a_stray_cell_far_from_the_table_is_named_as_the_cause(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD1048576"] = 1
+    book.save(path := str(tmp_path / "book.xlsx"))
+    with pytest.raises(InputError, match="stray cell"):
         read(path)
 
 
