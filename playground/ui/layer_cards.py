@@ -55,13 +55,13 @@ class LayerCard(QFrame):
         self.kind = kind
         set_kind(self, "layer")
         describe(self, kind.title, kind.help)
-        title, self.facts = Line("strong"), Line("caption")
-        title.setText(kind.title)
+        self.title, self._facts = Line("strong"), Line("caption")
+        self.title.setText(kind.title)
         everyday, rare = split_controls(kind)
         self._form = Form(everyday, self.edited.emit, pills=True)
         self._rare = FoldedForm(rare, self.edited.emit)
         self._problem = ProblemNote(fix)
-        header = row(Glyph(layer_icon(kind), "accent"), (column(title, self.facts, gap=0), 1), gap=6)
+        header = row(Glyph(layer_icon(kind), "accent"), (column(self.title, self._facts, gap=0), 1), gap=6)
         body = column(header, self._rare, self._problem, gap=5, margins=(9, 6, 7, 7))
         if len(everyday) > 1:
             body.insertWidget(1, self._form)
@@ -81,12 +81,12 @@ class LayerCard(QFrame):
         self._problem.display(problem)
         set_kind(self, "faulty" if problem else "layer")
         if placed is None or (problem and not placed.parameters):
-            self.facts.setText("Does not fit here" if problem else "")
-            self.facts.setToolTip("")
+            self._facts.setText("Does not fit here" if problem else "")
+            self._facts.setToolTip("")
         else:
             shape, count = shape_text(placed.output_shape), placed.parameters
-            self.facts.setText(f"{output_text(placed.output_shape)} · {count:,} param{'s' * (count != 1)}")
-            self.facts.setToolTip(tooltip(f"Its output has the shape {shape}. It has {count:,} parameters to learn."))
+            self._facts.setText(f"{output_text(placed.output_shape)} · {count:,} param{'s' * (count != 1)}")
+            self._facts.setToolTip(tooltip(f"Its output has the shape {shape}. It has {count:,} parameters to learn."))
 
 
 class MovableCard(LayerCard):

@@ -2,7 +2,6 @@
 
 import html
 from collections.abc import Callable, Mapping
-from itertools import pairwise
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QSize, Qt, QTimer
@@ -76,15 +75,6 @@ def divider() -> QFrame:
     line = frame(row(), "divider")
     line.setFixedSize(1, 26)
     return line
-
-
-def tab_through(*parts: QWidget) -> None:
-    """Make the Tab key visit these, and what is inside each, in this order. It would visit new widgets last."""
-    stops = [stop for part in parts for stop in (part, *part.findChildren(QWidget)) if stop.window() is part.window()]
-    for earlier, later in pairwise(
-        stop for stop in stops if stop.focusPolicy() & Qt.FocusPolicy.TabFocus and not stop.focusProxy()
-    ):
-        QWidget.setTabOrder(earlier, later)
 
 
 def scrolling(content: QWidget, kind: str) -> QScrollArea:

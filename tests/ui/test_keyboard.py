@@ -100,7 +100,7 @@ def test_tab_goes_from_the_header_through_data_network_and_training_to_the_tabs(
 
 def test_a_ring_follows_the_keyboard_and_a_click_puts_it_away(user):
     ring = user.window.findChild(FocusRing)
-    for _ in range(45):  # far enough to scroll the sidebar
+    for _ in range(36):  # far enough to scroll the sidebar
         stop = press(user, "Tab")
         assert ring.isVisible() and ring.geometry().contains(stop.mapTo(user.window, stop.rect().center()))
     place = user.find("Status").mapTo(user.window, user.find("Status").rect().center())

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPaintEvent, QPen
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QButtonGroup, QMenu, QWidget
 
 from playground.analysis.thumbnail import thumbnail_of
 from playground.data import BUILT_IN, Dataset
@@ -75,7 +75,9 @@ class DataPicker(QWidget):
         self._workspace = workspace
         self._tiles = [Tile(name) for name, built_in in BUILT_IN.items() if built_in.offered]
         tiles = grid(0, 3)
+        group = QButtonGroup(self, exclusive=False)  # so that Tab stops at one, and the arrow keys reach the rest
         for index, tile in enumerate(self._tiles):
+            group.addButton(tile)
             tiles.addWidget(tile, *divmod(index, COLUMNS))
             tile.clicked.connect(partial(self._pick, tile.name))
         self._title = Line("strong")

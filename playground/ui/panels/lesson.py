@@ -10,7 +10,7 @@ from playground.errors import InputError
 from playground.experiment import Experiment, Try
 from playground.files.by_hand import page_for
 from playground.ui import widgets
-from playground.ui.widgets import STRETCH, Glyph, Line, column, label, row, set_kind, tab_through, toggle, tool, tooltip
+from playground.ui.widgets import STRETCH, Glyph, Line, column, label, row, set_kind, toggle, tool, tooltip
 from playground.ui.workspace import Workspace
 
 MOST_CHARACTERS = 450  # the tooltip has the rest
@@ -104,7 +104,6 @@ class Lesson(QFrame):
             self._title.setFixedWidth(min(self._title.fontMetrics().horizontalAdvance(title) + 2, MOST_TITLE_WIDTH))
             self._buttons = [self._button(suggestion) for suggestion in experiment.tries]
             self._tries.fill([label("Try", "muted"), *self._buttons] if self._buttons else [])
-            tab_through(self._close, *self._buttons)
             self._reveal()
         self._page.setVisible(page_for(experiment) is not None)
         tried, _ = self._tried()

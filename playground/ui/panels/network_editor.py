@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from playground.experiment import Layer, Output
 from playground.experiment.experiment import MAX_LAYERS
+from playground.ui.forms import spelling
 from playground.ui.layer_cards import LayerCard, MovableCard, layer_icon, output_text
 from playground.ui.widgets import (
     STRETCH,
@@ -59,6 +60,7 @@ class NetworkEditor(QWidget):
         for index, (card, layer) in enumerate(zip(self.cards, experiment.layers, strict=True)):
             card.display(layer, blueprint.layers[index] if blueprint else None, problems.get(index))
         self.output.display(experiment.output, blueprint.layers[-1] if blueprint else None, problems.get("output"))
+        self.output.title.setText(f"{spelling(blueprint.output_activation)} output" if blueprint else Output.title)
         self._input.setText(output_text(blueprint.task.input_shape) if blueprint else "")
         self._total.setText(f"{blueprint.parameters:,} parameters" if blueprint and not problems else "")
         self._undo.setEnabled(workspace.history.can_undo)

@@ -42,6 +42,6 @@ class TrainingSettings(QWidget):
         training, blueprint = self._workspace.experiment.training, self._workspace.blueprint
         self._form.display(training)
         self._rare.display(training)
-        show_text(self._unusual, "  ·  ".join(_unusual(training)))
+        show_text(self._unusual, "  ·  ".join(each.replace(" ", "\N{NO-BREAK SPACE}") for each in _unusual(training)))
         problems = blueprint.problems if blueprint else ()
         self._problem.display(next((problem for problem in problems if problem.place == "training"), None))

@@ -21,7 +21,7 @@ from playground.ui.panels.evaluate.roc import RocCard
 from playground.ui.panels.evaluate.rows import RowsCard
 from playground.ui.panels.evaluate.threshold import ThresholdCard
 from playground.ui.view import View
-from playground.ui.widgets import Segments, column, frame, row, set_kind, tab_through
+from playground.ui.widgets import Segments, column, frame, row, set_kind
 from playground.ui.workspace import Workspace
 
 LIVE_ROWS = 5000  # the most that are judged while training goes on
@@ -167,7 +167,6 @@ class EvaluateTab(View):
                 side.addWidget(card, 2 if isinstance(card, ClassesCard) else 1)
                 card.show()
         self._summary.setVisible(bool(left))
-        tab_through(self._bar, *self._shown)
 
 
 def _cards_for(page: Page, classes: int) -> tuple[list[type[ReportCard]], list[type[ReportCard]]]:

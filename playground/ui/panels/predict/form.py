@@ -23,7 +23,6 @@ from playground.ui.widgets import (
     row,
     set_kind,
     show_text,
-    tab_through,
 )
 
 AT_A_TIME = 40  # entries; a wide table's others are built when they are asked for
@@ -104,7 +103,6 @@ class RowForm(QScrollArea):
             self._column.addWidget(entry)
         self._more.setVisible(bool(left := len(self._features) - len(self._entries)))
         self._more.setText(f"Show more of the other {counted(left, 'feature')}")
-        tab_through(*self._entries[max(earlier - 1, 0) :], self._more)
 
     def _edit(self, feature: Feature, text: str) -> None:
         self._typed[feature.name, feature.type] = text

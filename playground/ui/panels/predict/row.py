@@ -13,7 +13,7 @@ from playground.ui.number_text import number
 from playground.ui.panels.predict.form import RowForm
 from playground.ui.panels.predict.sweep import SweepPlot
 from playground.ui.view import View
-from playground.ui.widgets import Line, button, column, label, row, set_kind, tab_through
+from playground.ui.widgets import Line, button, column, label, row, set_kind
 from playground.ui.workspace import Workspace
 
 FORM_WIDTH = 270
@@ -65,7 +65,6 @@ class RowView(View):
         set_kind(self.answer, "verdict" if max(map(len, encoding.classes), default=0) <= SHORT_NAME else "figure")
         self.bars.setVisible(bool(classes))
         self.bars.setFixedHeight(min(classes, MOST_BARS) * (28 if classes <= 5 else 20))
-        tab_through(self._reset, self._save, self._form, self.sweep)
 
     def _start_again(self) -> None:
         self._form.forget()
