@@ -20,6 +20,7 @@ from playground.ui.widgets import (
     grid,
     label,
     row,
+    scroll_to_soon,
     set_kind,
     show_text,
     toggle,
@@ -240,6 +241,8 @@ class ProblemNote(QFrame):
         self.hide()
 
     def display(self, problem: Problem | None) -> None:
+        if problem and not self._problem:
+            scroll_to_soon(self)
         self._problem = problem
         self.setVisible(problem is not None)
         if problem:

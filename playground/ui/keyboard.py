@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QGridLayout, QLayou
 from playground.ui import theme
 from playground.ui.widgets import scroll_to
 
-BY_KEYBOARD = Qt.WidgetAttribute.WA_KeyboardFocusChange  # Qt sets it on a window when a key moves the focus
+# Which way each goes: across, and down.
+ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 RING_INTERVAL = 30  # milliseconds between looks at where the focused control is
 
 
@@ -58,6 +59,7 @@ class FocusRing(QWidget):
         super().__init__(window)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.hide()
+        self.wanted = False  # the keyboard has moved the focus since the mouse last did
         self._timer = QTimer(self, interval=RING_INTERVAL)
         self._timer.timeout.connect(self._place)
         application = QApplication.instance()
@@ -72,9 +74,9 @@ class FocusRing(QWidget):
 
     def _follow(self, _: QWidget | None, focused: QWidget | None) -> None:
         window = self.window()
-        if QApplication.mouseButtons():
-            window.setAttribute(BY_KEYBOARD, False)
-        if focused and window.isAncestorOf(focused) and window.testAttribute(BY_KEYBOARD):
+        self.wanted |= window.testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
+        self.wanted &= not QApplication.mouseButtons()
+        if focused and window.isAncestorOf(focused) and self.wanted:
             scroll_to(focused)
             self._timer.start()
             self.raise_()

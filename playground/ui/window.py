@@ -12,7 +12,7 @@ from playground.ui import menus, theme
 from playground.ui.documents import Document
 from playground.ui.filing import Filing
 from playground.ui.history import Entry
-from playground.ui.keyboard import BY_KEYBOARD, FocusRing, move_focus
+from playground.ui.keyboard import FocusRing, move_focus
 from playground.ui.opener import Opener
 from playground.ui.panels.data_picker import DataPicker
 from playground.ui.panels.gallery import LessonGallery
@@ -56,7 +56,7 @@ class Window(QMainWindow):
         self.setCentralWidget(frame(column(self._header(), (self._pages, 1), gap=0)))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # so that a click on Train first enters what was being typed
         self._add_shortcuts()
-        FocusRing(self)
+        self._ring = FocusRing(self)
         self.setAcceptDrops(True)
         self.setMinimumSize(1100, 600)
         room = self.screen().availableSize()
@@ -173,7 +173,7 @@ class Window(QMainWindow):
 
     def _leave_gallery(self) -> None:
         if self._pages.currentIndex():
-            (self._lessons if self.testAttribute(BY_KEYBOARD) else self).setFocus()
+            (self._lessons if self._ring.wanted else self).setFocus()
             self._lessons.setChecked(False)
             self._pages.setCurrentIndex(0)
 

@@ -103,6 +103,8 @@ def test_a_ring_follows_the_keyboard_and_a_click_puts_it_away(user):
     for _ in range(36):  # far enough to scroll the sidebar
         stop = press(user, "Tab")
         assert ring.isVisible() and ring.geometry().contains(stop.mapTo(user.window, stop.rect().center()))
+    user.find("Units").setFocus()  # as the program does when a menu closes or a layer moves
+    assert ring.isVisible()
     place = user.find("Status").mapTo(user.window, user.find("Status").rect().center())
     QTest.mouseClick(user.window.windowHandle(), Qt.MouseButton.LeftButton, pos=place)
     assert not ring.isVisible()
