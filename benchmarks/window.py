@@ -189,10 +189,10 @@ def drawing(driver):
     driver.play_flat_out()
     tab, delays = driver.window.tabs.content_of("Draw"), []
     driver.rest(2)
-    QTest.mousePress(tab.canvas, Qt.MouseButton.LeftButton, pos=QPoint(200, 120))
+    QTest.mousePress(tab.canvas_card.canvas, Qt.MouseButton.LeftButton, pos=QPoint(200, 120))
     for turn in range(200):
         place = QPoint(round(120 + 80 * math.cos(turn / 30)), round(120 + 100 * math.sin(turn / 30)))
-        move = partial(QTest.mouseMove, tab.canvas, place)
+        move = partial(QTest.mouseMove, tab.canvas_card.canvas, place)
         delays.append(1e3 * driver.timed(move, lambda: not driver.workspace.reader.busy("reading")))
         driver.rest(0.005)
     return {

@@ -1,6 +1,7 @@
 import gzip
 import itertools
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -125,8 +126,40 @@ def test_two_models_side_by_side(user, tmp_path):
         user.name_file(tmp_path / name)
     user.wait(lambda: user.find("Second reader").currentText() == "linear.safetensors")
     user.wait(lambda: user.tab.state.readings[1][0].blueprint.parameters == 7850)
-    assert [share for _, share in user.tab.answers[1].bars.bars] == pytest.approx(linear.read_drawing(THREE), abs=2e-3)
+    assert [share for _, share in user.tab.answer_card.answers[1].bars.bars] == pytest.approx(
+        linear.read_drawing(THREE), abs=2e-3
+    )
     assert "xor.safetensors" not in user.tab.state.readers
+    (tmp_path / "other").mkdir()
+    playground.load("digits").save(namesake := tmp_path / "other" / "linear.safetensors")
+    user.find("Reader").textActivated.emit("Open a model…")
+    user.name_file(namesake)
+    user.wait(lambda: user.find("Reader").currentText() == str(namesake))
+    assert user.tab.state.readers[user.tab.state.names[1]].blueprint.parameters == 7850
+
+
+def test_a_network_that_has_diverged_gives_no_answer(user):
+    digits = playground.load("digits")
+    user.draw(THREE)
+    weights = {name: array * np.nan for name, array in digits.weights.items()}
+    user.tab.state.add_file(0, Path("diverged"), replace(digits, weights=weights))
+    wait_for_answer(user, "–")
+    assert "Training has diverged" in [label.text() for label in user.labels()] and not user.tab.state.first
+
+
+def test_the_pages_and_their_units_can_be_worked_by_keyboard(user):
+    user.draw(THREE)
+    user.window.activateWindow()
+    user.wait(user.window.isActiveWindow)
+    (chip := user.find("Layer by layer")).setFocus()
+    QTest.keyClick(chip, Qt.Key.Key_Space)
+    maps = user.find("Feature maps")
+    user.wait(lambda: maps.mosaic)
+    assert chip.hasFocus()
+    maps.setFocus()
+    for key in (Qt.Key.Key_Right, Qt.Key.Key_Right, Qt.Key.Key_Down):
+        QTest.keyClick(maps, key)
+    assert maps.field == (range(1, 6), range(2, 7))
 
 
 def test_kept_drawings_outlast_the_window_and_can_be_taught(user, open_window, tmp_path):
@@ -139,6 +172,10 @@ def test_kept_drawings_outlast_the_window_and_can_be_taught(user, open_window, t
     again.click("Your drawings")
     page = again.view(DrawTab).personal
     again.wait(lambda: "reads 50%" in page.scores.text())
+    for _ in ("start", "stop"):
+        again.click("Fine-tune a copy")
+    again.wait(lambda: again.workspace.bench.idle)
+    assert page.tuned is None
     again.click("Fine-tune a copy")
     again.wait(lambda: "reads 100%" in page.scores.text())
     assert "Your drawings: 50.0% before, 100.0% after\nMNIST: 99." in page.outcome.text()
@@ -146,7 +183,7 @@ def test_kept_drawings_outlast_the_window_and_can_be_taught(user, open_window, t
     again.name_file(tmp_path / "tuned")
     assert playground.load(tmp_path / "tuned.safetensors").read_drawing(SEVEN).argmax() == 1
     page.list.setCurrentRow(0)
-    again.click("Forget")
+    again.click("Delete", page)
     again.wait(lambda: [example.label for example in PersonalSet().load()[0]] == ["3"])
 
 
@@ -164,10 +201,10 @@ def test_pictures_can_be_dropped_pasted_or_picked_at_random(user, tmp_path):
     QGuiApplication.clipboard().clear()
     (tmp_path / "seven.png").write_text("not a picture")
     user.drop(tmp_path / "seven.png")
-    user.wait(lambda: "seven.png" in user.tab._error.text())
+    user.wait(lambda: "seven.png" in user.tab.canvas_card._error.text())
     assert user.find("Prediction").text() == "3"
     user.choose("Picture", "Random")
-    user.wait(lambda: user.tab._card.note.text().startswith("Test image"))
+    user.wait(lambda: user.tab.canvas_card.note.text().startswith("Test image"))
     assert not user.find("That was a 3").isEnabled()
 
 
@@ -178,5 +215,5 @@ def test_the_canvas_keeps_its_size_when_a_drawing_is_kept(open_window):
     size = user.find("Digit canvas").size()
     user.click("Your drawings")
     user.click("That was a 7")
-    user.wait(lambda: any("rightly" in each.text() for each in user.labels()))
+    user.wait(lambda: any("correctly" in each.text() for each in user.labels()))
     assert user.find("Digit canvas").size() == size

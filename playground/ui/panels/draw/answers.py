@@ -1,16 +1,77 @@
-"""A network's answer for the drawing, with the choice of network."""
+"""What one or two networks answer for the drawing, and the buttons that say what it really was."""
 
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
 import numpy as np
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
+from playground.errors import InputError
+from playground.model import Model
+from playground.ui.background import explaining
 from playground.ui.bars import Bars
-from playground.ui.panels.draw.state import DrawState
-from playground.ui.widgets import STRETCH, Choice, Line, column, describe, label, row, set_kind
+from playground.ui.card import Card
+from playground.ui.filing import filing_of
+from playground.ui.panels.draw.state import DrawState, reads_pictures
+from playground.ui.widgets import STRETCH, Choice, Line, button, column, describe, label, row, set_kind, toggle
 
 FROM_A_FILE = "Open a model…"
 DIGITS = tuple("0123456789")
+LONGEST_ANSWER = 12  # characters
+
+
+class AnswerCard(Card):
+    heading = "Answer"
+    labelled = Signal(str)  # the digit that the drawing really was
+    failed = Signal(str)
+
+    def __init__(self, state: DrawState) -> None:
+        super().__init__()
+        self._state = state
+        self.answers = [Answer(state, place, self._open_model) for place in (0, 1)]
+        self.answers[1].hide()
+        self._comparing = toggle("Compare two", "Have a second network read the same drawing.", self._compare)
+        self._digits = [
+            button(digit, f"Keep this drawing, labelled {digit}.", partial(self._label, digit), kind="chip")
+            for digit in DIGITS
+        ]
+        for each in self._digits:
+            each.setAccessibleName(f"That was a {each.text()}")
+        self.allow_keeping(False)
+        answers = row(*((answer, 1) for answer in self.answers), gap=20)
+        keeping = row(label("That was a", "muted"), *((each, 1) for each in self._digits), gap=4)
+        self.lay_out(column((answers, 1), keeping, gap=8), self._comparing)
+        state.changed.connect(self._advise)
+
+    def allow_keeping(self, allowed: bool) -> None:
+        for each in self._digits:
+            each.setEnabled(allowed)
+
+    def _label(self, digit: str) -> None:
+        self.allow_keeping(False)
+        self.labelled.emit(digit)
+
+    def _compare(self) -> None:
+        self.answers[1].setVisible(self._comparing.isChecked())
+        self._state.compare(self._comparing.isChecked())
+
+    def _advise(self) -> None:
+        lacking = self._comparing.isChecked() and len(self._state.readers) == 1
+        self.note.setText("Train on MNIST to get a second network" if lacking else "")
+
+    def _open_model(self, place: int) -> None:
+        def read(path: Path) -> Model:
+            if not reads_pictures(model := Model.load(path)):
+                raise InputError(f"{path.name} does not classify pictures, so it cannot read a drawing.")
+            return model
+
+        def chosen(name: str) -> None:
+            add = partial(self._state.add_file, place, Path(name))
+            self._state.workspace.loader.submit(object(), partial(read, Path(name)), add, explaining(self.failed.emit))
+
+        filing_of(self).choose_model(chosen)
 
 
 class Answer(QWidget):
@@ -51,13 +112,17 @@ class Answer(QWidget):
             self.reader.setCurrentText(names[self._place] if self._place < len(names) else "")
         model, reading = state.readings[self._place] if self._place < len(state.readings) else (None, None)
         classes = model.classes if model else DIGITS
-        self.bars.display(classes, np.nan_to_num(reading.probabilities) if reading else np.zeros(len(classes)))
-        self.prediction.setText(reading.answer[:12] + "?" * reading.unsure if reading else "–")
+        diverged = bool(reading and not np.isfinite(reading.probabilities).all())
+        reading = None if diverged else reading
+        self.bars.display(classes, reading.probabilities if reading else np.zeros(len(classes)))
+        self.prediction.setText(_shortened(reading.answer) + "?" * reading.unsure if reading else "–")
         self.prediction.setEnabled(bool(reading and not reading.unsure))
         self._arrange(wide=len(state.choices) == 1)
         if reading:
-            share = np.nan_to_num(reading.probabilities).max()
+            share = reading.probabilities.max()
             self._sureness.setText(f"Unsure: {share:.0%} at most" if reading.unsure else f"{share:.1%} sure")
+        elif diverged:
+            self._sureness.setText("Training has diverged")
         else:
             waiting = state.drawing and state.workspace.engine_progress is not None
             self._sureness.setText("Preparing the engine…" if waiting else "Nothing drawn yet")
@@ -75,3 +140,7 @@ class Answer(QWidget):
         ]:
             for place, share in enumerate(shares):
                 layout.setStretch(place, share)
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= LONGEST_ANSWER else f"{name[: LONGEST_ANSWER // 2]}…{name[1 - LONGEST_ANSWER // 2 :]}"

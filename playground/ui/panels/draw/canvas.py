@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QWidget
 from playground.data.drawing import MAX_POINTS, Box
 from playground.reader import Drawing, Picture, erase
 from playground.ui import theme
-from playground.ui.panels.draw.ink import ink_image
+from playground.ui.panels.draw.ink import fitted, ink_image
 from playground.ui.pictures import paint_picture
 
 Stroke = list[tuple[float, float]]
@@ -127,10 +127,7 @@ class Canvas(QWidget):
             painter.setBrush(QColor(colours.field))
             painter.drawRoundedRect(area, 10, 10)
             if isinstance(self._content, Picture):
-                size = self._page.size().toSizeF().scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio)
-                box = QRectF(QPointF(), size)
-                box.moveCenter(area.center())
-                paint_picture(painter, self._page, box)
+                paint_picture(painter, self._page, fitted(self._page, area))
                 return
             if not self._content:
                 painter.setPen(QColor(colours.muted))

@@ -21,8 +21,15 @@ def overlay_image(ink: Ink, shares: np.ndarray) -> QImage:
     return image_of((faint + strength * (shades(np.sign(shares)) - faint)).astype(np.uint8))
 
 
-def paint_pixels(painter: QPainter, picture: QImage, box: QRectF) -> None:
+def fitted(picture: QImage, room: QRectF) -> QRectF:
+    """The largest box of the picture's proportions, in the middle of the room."""
+    box = QRectF(room.topLeft(), picture.size().toSizeF().scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio))
+    box.moveCenter(room.center())
+    return box
+
+
+def paint_pixels(painter: QPainter, picture: QImage, room: QRectF) -> None:
     """Enlarged without blurring."""
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(Qt.PenStyle.NoPen)
-    paint_picture(painter, picture, box)
+    paint_picture(painter, picture, fitted(picture, room))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QFocusEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QListWidget, QWidget
 
 from playground.analysis.names import name_in
@@ -13,10 +13,12 @@ from playground.experiment import Blueprint, Shape, shape_text
 from playground.model import Model
 from playground.reader import Reading, receptive_field
 from playground.ui import theme
-from playground.ui.panels.draw.ink import ink_image, paint_pixels
+from playground.ui.keyboard import ARROWS
+from playground.ui.panels.draw.ink import fitted, ink_image, paint_pixels
 from playground.ui.panels.draw.page import Page
 from playground.ui.panels.draw.state import DrawState
 from playground.ui.pictures import image_of, shades
+from playground.ui.plots import Legend
 from playground.ui.saving import Sheet
 from playground.ui.widgets import describe, row, set_kind
 
@@ -63,8 +65,9 @@ class Maps(QWidget):
         self.mosaic: Mosaic | None = None
         self.field: tuple[range, range] | None = None  # the rows and columns that the unit under the pointer sees
         self._unit = (range(0), range(0))  # its own place in the mosaic
-        self._pointer: QPointF | None = None
-        describe(self, "Feature maps", "")
+        self._cell: tuple[int, int] | None = None  # the row and column of the mosaic that is pointed at
+        describe(self, "Feature maps", "A tile for each filter or unit. The arrow keys move from unit to unit.")
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMouseTracking(True)
 
     def display(self, mosaic: Mosaic) -> None:
@@ -78,26 +81,48 @@ class Maps(QWidget):
     def boxes(self, mosaic: Mosaic) -> tuple[QRectF, QRectF]:
         """Of the input, and of the mosaic."""
         side = min(self.height(), self.width() / 4)
-        room = QSizeF(self.width() - side - APART, self.height())
-        size = mosaic.picture.size().toSizeF().scaled(room, Qt.AspectRatioMode.KeepAspectRatio)
-        corner = QPointF(side + APART, (self.height() - size.height()) / 2)
-        return QRectF(0, (self.height() - side) / 2, side, side), QRectF(corner, size)
+        box = fitted(mosaic.picture, QRectF(0, 0, self.width() - side - APART, self.height()))
+        box.moveLeft(side + APART)
+        return fitted(mosaic.input, QRectF(0, 0, side, self.height())), box
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._pointer = event.position()
+        self._cell = None
+        if (mosaic := self.mosaic) and (box := self.boxes(mosaic)[1]).contains(event.position()):
+            (height, width), within = mosaic.places.shape, event.position() - box.topLeft()
+            self._cell = int(within.y() / box.height() * height), int(within.x() / box.width() * width)
         self._point()
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not (self.mosaic and (move := ARROWS.get(Qt.Key(event.key())))):
+            event.ignore()
+            return
+        places, (y, x) = self.mosaic.places, self._cell or (0, 0)
+        left = places[y, x]
+        while 0 <= (y := y + move[1]) < places.shape[0] and 0 <= (x := x + move[0]) < places.shape[1]:
+            if places[y, x] not in (left, -1):
+                self._cell = y, x
+                break
+        self._point()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._reset_cell()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._reset_cell()
+
     def leaveEvent(self, event: QEvent) -> None:
-        self._pointer = None
+        self._reset_cell()
+
+    def _reset_cell(self) -> None:
+        self._cell = (0, 0) if self.hasFocus() else None
         self._point()
 
     def _point(self) -> None:
-        self.field, words, mosaic = None, "Point at a unit, to outline the pixels that it sees.", self.mosaic
-        if mosaic and self._pointer is not None and (box := self.boxes(mosaic)[1]).contains(self._pointer):
-            (height, width), within = mosaic.places.shape, self._pointer - box.topLeft()
-            y = min(int(within.y() / box.height() * height), height - 1)
-            x = min(int(within.x() / box.width() * width), width - 1)
-            if (flat := int(mosaic.places[y, x])) >= 0:
+        self.field, words, mosaic = None, "Point at a unit to outline what it sees", self.mosaic
+        if mosaic and self._cell:
+            height, width = mosaic.places.shape
+            self._cell = min(self._cell[0], height - 1), min(self._cell[1], width - 1)
+            if (flat := int(mosaic.places[self._cell])) >= 0:
                 place = np.unravel_index(flat, mosaic.values.shape)
                 self.field = receptive_field(mosaic.blueprint, mosaic.layer, *map(int, place[:-1]))
                 rows, columns = (range(at.min(), at.max() + 1) for at in np.nonzero(mosaic.places == flat))
@@ -141,10 +166,15 @@ class LayersPage(Page):
         self.layers.setFixedWidth(190)
         self.layers.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.layers.currentRowChanged.connect(self.invalidate)
-        self.lay_out(row(self.layers, (self.maps, 1), gap=APART))
+        self._legend = Legend()
+        self._legend.setFixedWidth(110)
+        self.lay_out(row(self.layers, (self.maps, 1), gap=APART), self._legend)
 
     def refresh(self) -> None:
         self.hint("" if self.state.first else "Draw a digit, to see what each layer makes of it.")
+        colours = theme.colours()
+        keys = [("> 0", colours.positive, "s"), ("< 0", colours.negative, "s")]
+        self._legend.display(keys if self.state.first else [])
         if not self.state.first:
             self.note.clear()
             return

@@ -21,10 +21,6 @@ TUNED = "Fine-tuned copy"
 MOST_SHOWN = 300
 
 
-class Cancelled(Exception):
-    """Ends fine-tuning."""
-
-
 class PersonalPage(Page):
     heading = "Your drawings"
     least_rest = 1.0
@@ -37,7 +33,7 @@ class PersonalPage(Page):
         self.tuned: Tuned | None = None
         self._sights: list[Sight | None] = []
         self._scored: object = None
-        self._progress: list[float] | None = None  # of the tuning under way; each has a list of its own
+        self._share = 0.0  # of the tuning under way
         self.list = QListWidget()
         self.list.setViewMode(QListView.ViewMode.IconMode)
         self.list.setResizeMode(QListView.ResizeMode.Adjust)
@@ -47,21 +43,24 @@ class PersonalPage(Page):
         self.list.setGridSize(QSize(54, 68))
         set_kind(self.list, "listing")
         describe(self.list, "Kept drawings", "The newest come first. They are kept on this computer.")
-        self._forget = button("Forget", "Delete the chosen drawing.", self._remove, "trash-can-outline", "soft")
-        self._forget.setEnabled(False)
-        self.list.itemSelectionChanged.connect(lambda: self._forget.setEnabled(bool(self.list.selectedItems())))
+        self._delete = button(
+            "Delete", "Delete the chosen drawing for good.", self._remove, "trash-can-outline", "soft"
+        )
+        self._delete.setEnabled(False)
+        self.list.itemSelectionChanged.connect(lambda: self._delete.setEnabled(bool(self.list.selectedItems())))
         help = "Teach these drawings, mixed with MNIST, to a copy of the first reader."
         self._tune = button("Fine-tune a copy", help, self._start_or_stop, kind="soft")
         self._keep = button("Save the copy…", "Save the fine-tuned model.", self._save_copy, kind="link")
         self._bar = QProgressBar(maximum=100, textVisible=False)
+        self._bar.setAccessibleName("Fine-tuning progress")
         self.scores, self.outcome = label(wrap=True), label(kind="note", wrap=True)
         for part in (self._keep, self._bar, self.outcome):
             part.hide()
-        buttons = row(self._tune, self._keep, STRETCH, self._forget)
+        buttons = row(self._tune, self._keep, STRETCH, self._delete)
         side = frame(column(self.scores, self.outcome, STRETCH, self._bar, buttons))
         side.setFixedWidth(380)
         self.lay_out(row((self.list, 1), side, gap=16))
-        self.workspace.ticked.connect(lambda: self._progress and self._bar.setValue(round(100 * self._progress[0])))
+        self.workspace.ticked.connect(lambda: self._bar.setValue(round(100 * self._share)))
         self._change(lambda: None)
 
     def keep(self, true_class: str) -> None:
@@ -89,12 +88,14 @@ class PersonalPage(Page):
 
     def restyle(self) -> None:
         self.list.clear()
+        super().restyle()
+
+    def _fill_list(self) -> None:
         for example, sight in zip(self.examples[::-1], self._sights, strict=False):
             item = QListWidgetItem(example.label[:5], self.list)
             item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
             if sight:
                 item.setIcon(icon_of(ink_image(sight.seen)))
-        super().restyle()
 
     def invalidate(self) -> None:
         self._scored = None
@@ -102,6 +103,8 @@ class PersonalPage(Page):
 
     def refresh(self) -> None:
         self.hint("" if self.examples else "Draw a digit, and say under the answer which one it was. It is kept here.")
+        if not self.list.count():
+            self._fill_list()
         examples, readers = self.examples, self.state.readers
         models = {name: readers[name] for name in self.state.names}
         if examples and (models, examples) != self._scored:
@@ -110,39 +113,40 @@ class PersonalPage(Page):
 
     def _show_scores(self, scores: dict[str, float | None]) -> None:
         lines = [
-            f"{name} " + ("has other classes." if s is None else f"reads {s:.0%} of them rightly.")
+            f"{name} " + ("has other classes." if s is None else f"reads {s:.0%} of them correctly.")
             for name, s in scores.items()
         ]
         self.scores.setText("\n".join(lines))
 
     def _start_or_stop(self) -> None:
         bench = self.workspace.bench
-        if self._progress:
+        if bench.busy(self):
             bench.cancel(self)
-            self._show_progress(None, "")
+            self._show_outcome("")
             return
-        model, examples, progress = self.state.readers[self.state.names[0]], self.examples, [0.0]
 
         def note(share: float) -> None:
-            if bench.closed or self._progress is not progress:
-                raise Cancelled
-            progress[0] = share
+            bench.check()
+            self._share = share
 
-        self._show_progress(progress, "")
-        failed = explaining(partial(self._show_progress, None))
-        bench.submit(self, partial(fine_tune, model, examples, note), self._show_tuned, failed)
+        self._share = 0
+        work = partial(fine_tune, self.state.readers[self.state.names[0]], self.examples, note)
+        bench.submit(self, work, self._show_tuned, explaining(self._show_outcome))
+        self._show_outcome("")
 
-    def _show_progress(self, progress: list[float] | None, outcome: str) -> None:
-        self._progress = progress
-        self._bar.setVisible(bool(progress))
-        self._tune.setText("Stop" if progress else "Fine-tune a copy")
+    def _show_outcome(self, outcome: str) -> None:
+        busy = self.workspace.bench.busy(self)
+        self._bar.setVisible(busy)
+        self._tune.setText("Stop" if busy else "Fine-tune a copy")
         show_text(self.outcome, outcome)
 
     def _show_tuned(self, tuned: Tuned) -> None:
-        changes = {"Your drawings": tuned.personal, "Those left out of a trial": tuned.unseen, "MNIST": tuned.mnist}
-        self._show_progress(
-            None, "\n".join(f"{name}: {_in_words(change)}" for name, change in changes.items() if change)
-        )
+        changes = {
+            "Your drawings": tuned.personal,
+            "Drawings held back from a trial copy": tuned.unseen,
+            "MNIST": tuned.mnist,
+        }
+        self._show_outcome("\n".join(f"{name}: {_in_words(change)}" for name, change in changes.items() if change))
         self.tuned = tuned
         self._keep.show()
         self.state.add(TUNED, tuned.model)

@@ -38,7 +38,7 @@ class Stages(QWidget):
         sight = reading.sight if reading else None
         inks = (sight.drawn, sight.fitted, sight.centred, sight.seen) if sight else ()
         self.pictures = [*map(ink_image, inks), *([overlay_image(sight.seen, shares)] if sight else [])]
-        self.saliency, self._skipped, self._answer = shares, not normalised, reading.answer[:8] if reading else ""
+        self.saliency, self._skipped, self._answer = shares, not normalised, reading.answer if reading else ""
         self.update()
 
     def numbers(self) -> Sheet:
@@ -66,7 +66,14 @@ class Stages(QWidget):
                 if place:
                     painter.drawText(QRectF(place * room - APART, top, APART, side), middle, "›")
             painter.setFont(theme.font(11, theme.MEDIUM))
-            keys = [(f"for {self._answer}", colours.positive), ("against", colours.negative)] if self.pictures else []
+            keys = (
+                [
+                    (f"for {self._answer}" if len(self._answer) <= 5 else "for", colours.positive),
+                    ("against", colours.negative),
+                ]
+                if self.pictures
+                else []
+            )
             for half, (text, colour) in enumerate(keys):
                 painter.setPen(QColor(colour))
                 painter.drawText(

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from playground.model import Model
@@ -29,6 +30,7 @@ class DrawState(QObject):
         self.choices: list[str | None] = [None]  # a name for each column of answers; None leaves it to us
         self.readings: list[tuple[Model, Reading | None]] = []
         self._added: dict[str, Model] = {}
+        self._paths: dict[str, Path] = {}  # the first file that was opened under each name
         self._asked: object = None
         workspace.reader.submit("bundled", partial(Model.load, "digits"), partial(self.add, BUNDLED))
 
@@ -54,9 +56,9 @@ class DrawState(QObject):
 
     @property
     def first(self) -> tuple[Model, Reading] | None:
-        """The first column's, which the pages below explain."""
+        """The first column's, which the pages below explain. A network that has diverged has none."""
         model, reading = self.readings[0] if self.readings else (None, None)
-        return (model, reading) if model and reading else None
+        return (model, reading) if model and reading and np.isfinite(reading.probabilities).all() else None
 
     def add(self, name: str, model: Model) -> None:
         self._added[name] = model
@@ -64,8 +66,9 @@ class DrawState(QObject):
         self.changed.emit()
 
     def add_file(self, column: int, path: Path, model: Model) -> None:
-        self._added[path.name] = model
-        self.choose(column, path.name)
+        name = path.name if self._paths.setdefault(path.name, path) == path else str(path)
+        self._added[name] = model
+        self.choose(column, name)
 
     def choose(self, column: int, name: str | None) -> None:
         self.choices = [*self.choices[:column], name, *self.choices[column + 1 :]]
