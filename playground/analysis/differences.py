@@ -1,6 +1,7 @@
 """The settings in which some experiments differ."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +46,7 @@ def label_of(owner: type[Value], control: Control) -> str:
     return next(fuller, control.setting.label)
 
 
+@lru_cache(maxsize=1000)  # a table that is sorted by a setting asks about every kept run
 def _declared(value: Value) -> Settings:
     return {
         label_of(type(value), control): (getattr(value, control.name),)

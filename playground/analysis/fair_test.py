@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -91,7 +91,7 @@ class Summary:
 
     outcomes: Sequence[Outcome]
 
-    @property
+    @cached_property
     def scores(self) -> list[float]:
         return [each.score for each in self.outcomes if each.score is not None]
 
@@ -104,7 +104,7 @@ class Summary:
         """How many got every row right."""
         return sum(score == 1 for score in self.scores)
 
-    @property
+    @cached_property
     def quartiles(self) -> list[float]:
         """The lowest score, the lower quartile, the median, the upper quartile and the highest."""
         return np.percentile(self.scores, [0, 25, 50, 75, 100]).tolist() if self.scores else []

@@ -46,17 +46,23 @@ class Search:
         while count > 0 and not stopped():
             if self.stored:
                 self._study.add_trials(self.stored.unseen())
-            wave = [self._study.ask() for _ in range(min(count, max(workers, WAVE) if workers > 1 else 1))]
-            choices = [self._propose(asked) for asked in wave]
-            jobs = [partial(self._try, *pair, workers, stopped) for pair in zip(wave, choices, strict=True)]
-            outcomes = list(side_by_side(jobs, workers))
-            yield from filter(None, map(self._record, wave, choices, outcomes))
+            wave = list(self._proposals(min(count, max(workers, WAVE) if workers > 1 else 1), stopped))
+            outcomes = list(side_by_side([partial(self._try, *each, workers, stopped) for each in wave], workers))
+            for (asked, choice), outcome in zip(wave, outcomes, strict=True):
+                if trial := self._record(asked, choice, outcome):
+                    yield trial
             count -= len(wave)
 
     def trials(self) -> list[Trial]:
         """All that have ended, including those of earlier searches and other processes in the same storage."""
         trials = self.stored.trials() if self.stored else self._study.get_trials(deepcopy=False)
         return [_read(trial) for trial in trials if "outcome" in trial.user_attrs]
+
+    def _proposals(self, count: int, stopped: Stopped) -> Iterator[tuple[optuna.Trial, Choice]]:
+        for _ in range(count):
+            if not stopped():  # proposing can take longer than training
+                asked = self._study.ask()
+                yield asked, self._propose(asked)
 
     def _propose(self, asked: optuna.Trial) -> Choice:
         settings: dict[str, Any] = {"activation": asked.suggest_categorical("activation", self._space.activations)}

@@ -112,15 +112,3 @@ def side_by_side(jobs: Sequence[Callable[[], Outcome]], workers: int) -> Iterato
     """In the jobs' order. Kernels release the interpreter, so threads are enough."""
     with ThreadPoolExecutor(workers, thread_name_prefix="trial") as pool:
         yield from pool.map(operator.call, jobs)
-
-
-def in_turn(experiments: Sequence[Experiment], stopped: Stopped) -> Iterator[tuple[int, Run]]:
-    """Train a queue, one after another. After every short turn, gives the place in the queue and its run."""
-    for place, experiment in enumerate(experiments):
-        if stopped():
-            return
-        run = Run(experiment, load_dataset(experiment.data))
-        yield place, run
-        while run.status == "ready" and not stopped():
-            run.advance()
-            yield place, run

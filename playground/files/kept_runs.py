@@ -87,10 +87,14 @@ class KeptRun(Value):
 
     @property
     def title(self) -> str:
-        return self.name or self.experiment.title or Path(self.experiment.data.source).stem
+        return self.name or title_of(self.experiment)
 
     def curve(self, part: PartName) -> Curve:
         return Curve(_unpacked(self.curves.get(part, b"")))
+
+
+def title_of(experiment: Experiment) -> str:
+    return experiment.title or Path(experiment.data.source).stem
 
 
 def _thinned(curve: Curve) -> list[list[float]]:

@@ -6,7 +6,6 @@ import pytest
 
 import playground
 from playground.analysis.differences import differences
-from playground.analysis.trials import in_turn
 from playground.experiment import Dropout
 from playground.files.kept_runs import KeptRun, RunStore
 from playground.files.presets import read_preset
@@ -89,9 +88,3 @@ def test_only_settings_with_an_effect_differ():
     dropping = [iris.with_layer(3, Dropout(rate=rate)) for rate in (0.1, 0.2)]
     assert differences([iris, *dropping]) == ["Layers", "Dropout rate"]
     assert differences([iris, iris.with_data(ignore=["a"], split_seed=1)]) == ["Split seed", "Ignore"]
-
-
-def test_a_queue_trains_each_in_turn(run):
-    ended = dict(in_turn([read_preset("slp"), run.experiment], lambda: False))
-    assert [each.status for each in ended.values()] == ["finished"] * 2
-    assert ended[1].scores(run.dataset.test) == run.scores(run.dataset.test)

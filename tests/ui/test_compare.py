@@ -16,7 +16,8 @@ from playground.files.ladder import LADDER
 from playground.files.presets import read_preset
 from playground.ui.documents import Document
 from playground.ui.panels.compare.fair import FairPage
-from playground.ui.panels.compare.queue import Ladder, Queue
+from playground.ui.panels.compare.ladder import Ladder
+from playground.ui.panels.compare.queue import Queue
 from playground.ui.panels.compare.runs import RunsPage
 from playground.ui.panels.compare.search import SearchPage
 from playground.ui.panels.compare.tab import CompareTab
@@ -71,6 +72,7 @@ def test_runs_are_kept_unseen_and_compared_after_a_restart(open_window):
     shown = columns(runs.table)
     assert list(shown) == ["Run", "Training", "Validation", "Test", "Parameters", "Time", "Learning rate", "When"]
     assert (shown["Learning rate"], shown["Parameters"]) == (["0.02", "0.003"], ["513", "513"])
+    assert [key[0] for key in runs.overlay.legend.keys] == ["Learning rate 0.02", "Learning rate 0.003"]
     x, y = runs.overlay.lines[1].getData()
     assert (x[-1], y[-1]) == (150, pytest.approx(final))
     user.click("Seconds")
@@ -129,6 +131,16 @@ def test_the_queue_trains_variations_in_turn(open_window):
     carry_out(user, queue, "Run the queue")
     assert [run.experiment.layers[0].units for run in kept(user, 2)] == [30, 3]
     assert all(text.startswith("Validation accuracy") for text in columns(queue.table)["Result"])
+
+
+def test_the_queue_goes_on_past_an_experiment_that_cannot_be_trained(open_window, tmp_path):
+    user = open_window("iris")
+    queue = compare(user, "Queue", Queue)
+    queue.waiting.append(IRIS.with_data(source=str(tmp_path / "gone.csv")))
+    user.choose("Add", "The experiment in the editor")
+    carry_out(user, queue, "Run the queue")
+    refused, trained = columns(queue.table)["Result"]
+    assert "gone.csv" in refused and "gone.csv" in queue.job.status.text() and trained.startswith("Validation")
 
 
 def test_the_ladder_trains_the_rungs_that_lack_a_result(open_window):

@@ -16,6 +16,7 @@ from playground.analysis.listing import Field
 from playground.analysis.shown_rows import padded_range
 from playground.analysis.trials import Scorer, Stopped
 from playground.data import Dataset
+from playground.data.dataset import counted
 from playground.errors import InputError
 from playground.experiment import Experiment
 from playground.ui import numbers, theme
@@ -27,7 +28,7 @@ from playground.ui.panels.compare.trials_page import Chips, ResultPlot, TrialsPa
 from playground.ui.panels.compare.wording import score_text, seconds_text, setting_text
 from playground.ui.plots import pen
 from playground.ui.saving import Sheet
-from playground.ui.widgets import Choice, button, column, describe, label, row, tab_through, tool
+from playground.ui.widgets import Choice, button, column, describe, label, row, tool
 from playground.ui.workspace import Workspace
 
 MOST_VALUES = 5  # of a number
@@ -116,7 +117,13 @@ class Spread(ResultPlot[Result]):
         ]
         x, y = np.reshape(dots, (-1, 2)).T
         self.dots.setData(x=x, y=y, size=7, brush=colours.accent, pen=pen(colours.card, 0.7))
-        self.legend.display([("A seed", colours.accent, "o"), ("Median", colours.ink, "line")])
+        self.legend.display(
+            [
+                ("Seed", colours.accent, "o"),
+                ("Median", colours.ink, "line"),
+                ("Middle half", wash.name(QColor.NameFormat.HexArgb), "s"),
+            ]
+        )
         self.plot.up.setTicks([[(-place, value_text(value)) for place, value in enumerate(result.values)]])
         self.plot.across.suffix = "%" * result.scorer.classifies
         self.plot.name_axes(
@@ -152,7 +159,7 @@ class FairPage(TrialsPage):
         self._setting = Choice()
         describe(self._setting, "Setting to vary", "A layer's setting is changed in every layer that has it.")
         self._setting.activated.connect(lambda place: self._choose(self._factors[place]))
-        self._holder = column(label("Values", "caption"), self._values, gap=3)
+        self._holder = column(label("Values to compare", "caption"), self._values, gap=3)
         self.spread, self.table = Spread(), Table("Fair test results")
         self.table.selectionModel().selectionChanged.connect(self._offer)
         self._use = button("Use this value", "Put this value in the editor.", self._use_value, "import", "link")
@@ -184,7 +191,7 @@ class FairPage(TrialsPage):
             yield Progress(0, "Training each value on the first seed…")
             for done, summaries in enumerate(test.run(stopped), 1):
                 result = Result(experiment, factor, values, test.scorers[0], summaries)
-                yield Progress(done / effort.seeds, f"{done} of {effort.seeds} seeds.", result)
+                yield Progress(done / effort.seeds, f"{done} of {counted(effort.seeds, 'seed')}.", result)
 
         return work
 
@@ -197,7 +204,6 @@ class FairPage(TrialsPage):
         else:
             self._values = Numbers(factor, usual, partial(self._checked, factor))
         self._holder.addWidget(self._values)
-        tab_through(self._setting, self._values, self.effort_form, self.job)
 
     def _checked(self, factor: Factor, entry: Any) -> Any:
         try:

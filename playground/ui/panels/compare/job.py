@@ -41,9 +41,9 @@ class JobControl(QWidget):
         self._workspace, self._verb, self._plan = workspace, verb, plan
         self._begun, self._stop = threading.Event(), threading.Event()
         self._latest: deque[Progress] = deque(maxlen=1)
-        self._painted = 0.0
-        self._painted_up = threading.Event()
-        self._painted_up.set()
+        self._painted_at = 0.0
+        self._paint_done = threading.Event()
+        self._paint_done.set()
         self.busy = False
         self.button = button(verb, help, self._click, "play", "primary")
         self.button.setMinimumWidth(self.button.fontMetrics().horizontalAdvance(verb) + 60)
@@ -72,10 +72,10 @@ class JobControl(QWidget):
             self.say(str(error), fault=True)
             return
         begun, stop = self._begun, self._stop = threading.Event(), threading.Event()
-        bench, latest, painted_up = self._workspace.bench, self._latest, self._painted_up
+        bench, latest, paint_done = self._workspace.bench, self._latest, self._paint_done
 
         def stopped() -> bool:
-            painted_up.wait(PAINT_SECONDS)  # a paint that had to share the interpreter would take several times as long
+            paint_done.wait(PAINT_SECONDS)  # a paint that had to share the interpreter would take several times as long
             return stop.is_set() or bench.closed
 
         def carry_out() -> None:
@@ -89,19 +89,19 @@ class JobControl(QWidget):
         bench.submit(self, carry_out, self._ended, explaining(self._failed))
 
     def _catch_up(self) -> None:
-        if self._latest and self.isVisible() and time.perf_counter() > self._painted + PAINT_SECONDS:
+        if self._latest and self.isVisible() and time.perf_counter() > self._painted_at + PAINT_SECONDS:
             self._paint()
 
     def _paint(self) -> None:
         if self._latest:
             progress = self._latest.pop()
-            self._painted_up.clear()
-            QTimer.singleShot(1, self, self._painted_up.set)
+            self._paint_done.clear()
+            QTimer.singleShot(1, self, self._paint_done.set)
             self.say(progress.text)
             self._bar.setValue(int(1000 * progress.share))
             if progress.result is not None:
                 self.advanced.emit(progress.result)
-            self._painted = time.perf_counter()
+            self._painted_at = time.perf_counter()
 
     def _ended(self, _: None) -> None:
         self._paint()

@@ -57,7 +57,7 @@ class Overlay(Card):
         self.lines += [self.plot.add_line() for _ in entries[len(self.lines) :]]
         for line in self.lines:
             line.setData([], [])
-        self._series, keys = [], []
+        self._series, keys, framed = [], [], []
         for entry, line in zip(entries, self.lines, strict=False):
             lacking = validating and "validation" not in entry.run.curves
             curve = entry.run.curve("validation" if validating and not lacking else "train")
@@ -65,21 +65,24 @@ class Overlay(Card):
             y = curve.score if scoring else curve.cost
             y = 100 * (1 - y if logarithmic else y) if shares else y  # as logarithms, 98% and 99% would look alike
             x, y = (x[y > 0], y[y > 0]) if logarithmic else (x, y)
-            name, colour = entry.label + " (training)" * lacking, theme.class_colour(entry.colour)
+            diverged = entry.run.status == "diverged"
+            name = entry.label + " (training)" * lacking + " (diverged)" * diverged
+            colour = theme.class_colour(entry.colour)
             line.setData(x, np.log10(y) if logarithmic else y, pen=pen(colour, 2), name=name, antialias=True)
             keys.append((name, colour, "line"))
-            self._series += [(name, x, y)] if len(x) else []
+            if len(x):
+                self._series.append((name, x, y))
+                framed.append(y[:1] if diverged else y)
         self.legend.display(keys)
         up = "cost" if not scoring else "RMSE" if not shares else "errors" if logarithmic else "accuracy"
         across = "Epoch" if self._across.chosen == "Epochs" else "Seconds of training"
         self.plot.name_axes(across, f"{'Validation' if validating else 'Training'} {up}")
         self.plot.up.logarithmic, self.plot.up.suffix, self.plot.up.picture = logarithmic, "%" * shares, None
         last = max((x[-1] for _, x, _ in self._series), default=1)
-        self.plot.set_limits(padded_range(np.array([0, last]), 0.012), self._heights(logarithmic))
+        self.plot.set_limits(padded_range(np.array([0, last]), 0.012), self._heights(framed, logarithmic))
 
-    def _heights(self, logarithmic: bool) -> tuple[float, float]:
+    def _heights(self, curves: Sequence[Floats], logarithmic: bool) -> tuple[float, float]:
         """One run that blows up must not flatten the rest, so a linear axis stops a little above where they began."""
-        curves = [y for _, _, y in self._series]
         ends = [end for y in curves for end in (y.min(), y.max())] or [1]
         if logarithmic:
             return padded_range(np.log10(ends))

@@ -92,13 +92,16 @@ class RunsPage(QFrame):
         ticked = [run for run in self.runs if run.id in self.ticked]
         labels = differences([run.experiment for run in ticked])
         self.table.fill(_fields(self.runs, labels), range(len(self.runs)))
-        names = _legend(ticked, labels)
+        names = _legend(ticked)
         self.overlay.display([Entry(run, name, self.ticked[run.id]) for run, name in zip(ticked, names, strict=True)])
         empty = (
             "No runs yet. Press Train, change a setting, and train again." if self._keeper.runs == [] else "Reading…"
         )
         self.card.hint("" if self.runs else empty)
-        self.overlay.hint("" if ticked else "Tick runs in the table below to overlay their curves.")
+        unticked = (
+            "Tick runs in the table below to overlay their curves." if self.runs else "Each run will be a curve here."
+        )
+        self.overlay.hint("" if ticked else unticked)
         alike = "the ticked ones have the same settings" if not labels else f"the ticked ones differ in {_few(labels)}"
         self.card.note.setText(f"{len(self.runs):,} kept" + f" · {alike}" * (len(ticked) > 1) if self.runs else "")
         self._offer()
@@ -173,16 +176,16 @@ def _few(labels: Sequence[str]) -> str:
     return ", ".join(labels).lower() if len(labels) <= 3 else f"{len(labels)} settings"
 
 
-def _legend(runs: Sequence[KeptRun], labels: Sequence[str]) -> list[str]:
-    """Runs of one title are told apart by their settings."""
-    titles = [run.title for run in runs]
-    brief = [label for label in labels if label != "Data"][:2]
-    return [
-        ", ".join(f"{label} {setting_of(run.experiment, label)}" for label in brief)
-        if brief and titles.count(title) > 1
-        else title
-        for run, title in zip(runs, titles, strict=True)
-    ]
+def _legend(runs: Sequence[KeptRun]) -> list[str]:
+    """Runs of one title are told apart by their settings. Where several differ, only the values fit."""
+
+    def name(run: KeptRun) -> str:
+        namesakes = [other.experiment for other in runs if other.title == run.title]
+        labels = differences(namesakes)
+        values = " · ".join(setting_of(run.experiment, label) for label in labels)
+        return f"{labels[0]} {values}" if len(labels) == 1 else values or run.title
+
+    return [name(run) for run in runs]
 
 
 def _fields(runs: Sequence[KeptRun], labels: Sequence[str]) -> list[Field]:

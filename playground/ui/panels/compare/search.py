@@ -13,6 +13,7 @@ from playground.analysis.search_space import ACTIVATIONS, RANGES, Space, Trial, 
 from playground.analysis.shown_rows import padded_range
 from playground.analysis.trials import Scorer, Stopped
 from playground.data import Dataset
+from playground.data.dataset import counted
 from playground.errors import InputError
 from playground.experiment import Experiment
 from playground.ui import theme
@@ -23,7 +24,7 @@ from playground.ui.panels.compare.table import Table, TableCard, number_field, t
 from playground.ui.panels.compare.trials_page import Chips, ResultPlot, TrialsPage
 from playground.ui.panels.compare.wording import score_text, setting_text
 from playground.ui.plots import pen
-from playground.ui.widgets import button, column, describe, grid, label, row, tab_through
+from playground.ui.widgets import button, column, describe, grid, label, row
 from playground.ui.workspace import Workspace
 
 
@@ -90,9 +91,8 @@ class SearchPage(TrialsPage):
         self._use_best = button("Use the best", "Put the best trial in the editor.", self._take_best, "import", "link")
         self.card = TableCard("Trials", self.table, self._use_picked, self._use_best)
         self.card.hint("Trials replace the dense layers, and keep the editor's data, optimiser and epochs.")
-        self.lay_out("Where to look", column(ranges, self._activations, gap=9), self.convergence, self.card)
-        boxes_in_order = [box for pair in self._boxes.values() for box in pair]
-        tab_through(*boxes_in_order, self._activations, self.effort_form, self.job, self.convergence, self.card)
+        activations = column(label("Activations", "caption"), self._activations, gap=2)
+        self.lay_out("Where to look", column(ranges, activations, gap=6), self.convergence, self.card)
         self.job.advanced.connect(self._display)
         self._offer()
 
@@ -111,11 +111,13 @@ class SearchPage(TrialsPage):
 
             scorer = Scorer.of(experiment.data, effort.fold_count)
             trials: tuple[Trial, ...] = ()
-            yield Progress(0, "Training the first trial…")
+            yield Progress(0, "Training the first trials…")
             for trial in Search(experiment, space, scorer).run(effort.trials, stopped):
                 trials += (trial,)
                 result = Result(experiment, scorer, effort.trials, trials)
-                yield Progress(len(trials) / effort.trials, f"{len(trials):,} of {effort.trials:,} trials.", result)
+                yield Progress(
+                    len(trials) / effort.trials, f"{len(trials):,} of {counted(effort.trials, 'trial')}.", result
+                )
 
         return work
 
@@ -165,7 +167,7 @@ class SearchPage(TrialsPage):
             range(len(outcomes)), key=lambda at: (outcomes[at].state != "complete", _cost(result.trials[at]))
         )
         self.table.fill(_fields(result), ranked)
-        self.card.note.setText(f"{result.scorer.datasets[0].title}, scored on {result.scorer.rows} · the best first")
+        self.card.note.setText(f"{result.scorer.datasets[0].title}, scored on {result.scorer.rows}")
         self.card.hint("")
         self._offer()
 
@@ -181,7 +183,7 @@ def _fields(result: Result) -> list[Field]:
         number_field(control.setting.label, [getattr(trial.choice, name) for trial in trials], setting_text)
         for name, control in RANGES.items()
     ]
-    states = "Pruned trials were given up early, and show their scores at that point. Failed ones diverged."
+    states = "Pruned trials were given up early, with the scores shown. Failed ones diverged, or were too large."
     state = text_field("State", [outcome.state.capitalize() for outcome in outcomes], states)
     return [
         number_field("Trial", [trial.number for trial in trials], str),
