@@ -80,7 +80,7 @@ def principal_slice(encoding: Encoding, rows: ShownRows) -> Slice:
     return _covering(tuple(components), rows)
 
 
-def telling_pair(encoding: Encoding, rows: ShownRows | None) -> tuple[int, int]:
+def best_pair(encoding: Encoding, rows: ShownRows | None) -> tuple[int, int]:
     """The places, among the encoding's axes, of the two whose values differ most between classes, or tenths."""
     if rows is None or len(encoding.axes) == 2:
         return 0, 1

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playground.analysis.shown_rows import shown_rows
-from playground.analysis.slices import slice_along, telling_pair
+from playground.analysis.slices import best_pair, slice_along
 from playground.data import load_dataset
 from playground.experiment import Experiment, Task
 from playground.run import Run
@@ -32,7 +32,7 @@ def thumbnail_of(experiment: Experiment, picture: int = 0, trained: bool = False
         return Thumbnail(dataset.task, picture=dataset.train.inputs[picture].reshape(encoding.input_shape))
     rows, axes = shown_rows(dataset), encoding.axes
     paired = len(axes) == 2 or (encoding.classes and len(axes) > 2)
-    chosen = telling_pair(encoding, rows) if paired else (len(axes) // 2,)
+    chosen = best_pair(encoding, rows) if paired else (len(axes) // 2,)
     cut = slice_along(tuple(axes[place] for place in chosen), encoding, rows)
     places = [np.interp(values, limits, (0, 1)) for values, limits in zip(cut.positions(rows), cut.limits, strict=True)]
     if len(places) == 1:

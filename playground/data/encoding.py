@@ -12,7 +12,7 @@ from pydantic import Field, model_validator
 
 from playground.data.cells import MISSING, any_quantity, number_text
 from playground.data.column import Column, Floats, Indices, blocks, label_key, on_all_cores
-from playground.data.terms import RECIPES, terms_for, worked_out
+from playground.data.terms import terms_for, worked_out
 from playground.errors import InputError
 from playground.experiment import Shape, Value, shape_text
 from playground.experiment.data import Scale, Term
@@ -154,10 +154,6 @@ class Encoding(Value):
     @property
     def possible_terms(self) -> list[Term]:
         return terms_for(len(self.features)) if all(isinstance(f, Number) for f in self.features) else []
-
-    @property
-    def term_names(self) -> list[str]:
-        return [RECIPES[term].label([feature.name for feature in self.features]) for term in self.terms]
 
     def expand(self, plain: Any) -> NDArray[np.float32]:
         """The network's inputs, from plain ones."""

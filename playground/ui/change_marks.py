@@ -32,32 +32,42 @@ class ChangeMarks:
         self._plot, self._naming = plot, naming
         self.texts: dict[float, list[str]] = {}  # by epoch
         self._lines: list[pg.InfiniteLine] = []
-        self._name = plot.add(pg.TextItem())
-        self._name.setFont(theme.font(11, theme.MEDIUM))
-        self._name.textItem.document().setDocumentMargin(2)
-        self._name.setZValue(10)
+        self.name = plot.add(pg.TextItem())
+        self.name.setFont(theme.font(11, theme.MEDIUM))
+        self.name.textItem.document().setDocumentMargin(2)
+        self.name.setZValue(10)
         self._shown: object = None
+        plot.plotItem.vb.sigResized.connect(self._place_name)
 
-    def display(self, changes: tuple[Change, ...], end: float, top: float) -> None:
-        if (state := (changes, end, theme.colours())) != self._shown:
+    def display(self, changes: tuple[Change, ...]) -> None:
+        """Call once the plot's limits are set."""
+        if (state := (changes, theme.colours())) != self._shown:
             self._shown = state
             self.texts = {epoch: [*map(change_text, some)] for epoch, some in groupby(changes, lambda c: c.epoch)}
-            self._rebuild(end)
-        self._name.setY(top)
+            self._rebuild()
+        self._place_name()
 
-    def _rebuild(self, end: float) -> None:
+    def _place_name(self) -> None:
+        """It starts at its line if there is room, and is never cut off: half a number would mislead."""
+        if self._naming and self.texts:
+            box, (across, up) = self._plot.plotItem.vb, self._plot.viewRange()
+            self.name.setTextWidth(-1)
+            if self.name.boundingRect().width() > box.width():
+                self.name.setTextWidth(box.width())
+            width = self.name.boundingRect().width() / max(box.width(), 1) * (across[1] - across[0])
+            self.name.setPos(min(max(self.texts), across[1] - width), up[1])
+
+    def _rebuild(self) -> None:
         for line in self._lines:
             self._plot.removeItem(line)
         dashed = pen(theme.colours().caution, 1)
         dashed.setStyle(Qt.PenStyle.DashLine)
         self._lines = [self._plot.add(pg.InfiniteLine(epoch, pen=dashed)) for epoch in self.texts]
-        self._name.setVisible(self._naming and bool(self.texts))
+        self.name.setVisible(self._naming and bool(self.texts))
         if self.texts:
-            epoch, (first, *others) = max(self.texts.items())
-            self._name.fill = pg.mkBrush(theme.colours().caution_wash)
-            self._name.setText(first + f" +{len(others)}" * bool(others), theme.colours().caution)
-            self._name.setAnchor((float(epoch > end / 2), 0))
-            self._name.setX(epoch)
+            first, *others = self.texts[max(self.texts)]
+            self.name.fill = pg.mkBrush(theme.colours().caution_wash)
+            self.name.setText(first + f" +{len(others)}" * bool(others), theme.colours().caution)
 
     def near(self, epoch: float) -> list[str]:
         reach = NEAR * self._plot.plotItem.vb.viewPixelSize()[0]

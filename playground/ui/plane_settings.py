@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
+from playground.analysis.names import column_label
 from playground.data.plane import PLANES
 from playground.data.terms import RECIPES
 from playground.experiment import Control, Data
@@ -75,15 +76,15 @@ class PlaneSettings(QWidget):
         workspace.changed.connect(self._sync)
 
     def _sync(self) -> None:
-        data, outlook = self._workspace.experiment.data, self._workspace.outlook
+        data, plotted = self._workspace.experiment.data, self._workspace.plotted
         plane = PLANES.get(data.source)
         for name, slider in self._sliders.items():
             slider.captioned.setVisible(bool(plane and name in plane.settings))
             slider.display(data)
         self._shapes.setVisible(plane is not None)
-        if outlook or not self._workspace.loading:  # while a table is read anew, the chips stay where they are
-            possible = outlook.encoding.possible_terms if outlook else []
-            names = [feature.name for feature in outlook.encoding.features] if outlook and possible else []
+        if plotted or not self._workspace.loading:  # while a table is read anew, the chips stay where they are
+            possible = plotted.encoding.possible_terms if plotted else []
+            names = [column_label(each.name) for each in plotted.encoding.features] if plotted and possible else []
             for term, chip in self._chips.items():
                 chip.setVisible(term in possible)
                 if term in possible:

@@ -15,11 +15,12 @@ from playground.data import Encoding
 from playground.data.column import Floats
 from playground.ui import theme
 from playground.ui.brush import Brush
+from playground.ui.name_choice import NameChoice
 from playground.ui.plots import Key, Legend
 from playground.ui.plots.shading import Shading
 from playground.ui.rows_view import RowsView
 from playground.ui.saving import Sheet
-from playground.ui.widgets import Choice, Item, Line, column, describe, frame, row, toggle
+from playground.ui.widgets import Item, Line, column, describe, frame, row, toggle
 from playground.ui.workspace import Workspace
 
 MULTIPLICATIONS = 2e9  # for one picture: a larger network gets a coarser grid
@@ -50,7 +51,7 @@ class PlaneView(RowsView):
         self._invitation = self.plot.add(pg.TextItem("Click or drag here to paint", anchor=(0.5, 0.5)))
         self._invitation.setFont(theme.font())
         self.border = self.plot.add_line()
-        self._choices = (Choice(), Choice())
+        self._choices = (NameChoice(), NameChoice())
         for choice, side in zip(self._choices, ("Horizontal", "Vertical"), strict=True):
             describe(choice, f"{side} feature", f"The feature on the {side.lower()} axis.")
             choice.activated.connect(self._choose_pair)
@@ -82,8 +83,8 @@ class PlaneView(RowsView):
         if regions and self.plane:
             self._picture.display(regions.picture, self.plane.limits)
             self.border.setData(*regions.borders.reshape(-1, 2).T, connect="pairs")
-        if self.outlook:
-            first, second = self.keys(self.outlook.encoding)
+        if self.plotted:
+            first, second = self.keys(self.plotted.encoding)
             # The count of wrong rows always gets its room, so that the plot does not jump as it changes.
             needed = self.legend.width_of([*first, *self.held_back_keys("ink")]) + ROOM_FOR_COUNT
             apart = bool(first) and needed > self.legend.width()
@@ -100,9 +101,9 @@ class PlaneView(RowsView):
 
     def numbers(self) -> Sheet:
         """The rows, and then the answer at each place on the grid."""
-        if not (self.plane and self.outlook):
+        if not (self.plane and self.plotted):
             return []
-        encoding, rows = self.outlook.encoding, self.rows
+        encoding, rows = self.plotted.encoding, self.rows
         lines: list[list[str | float]] = []
         if rows:
             truths = [encoding.classes[int(t)] for t in rows.targets] if encoding.classes else None
@@ -133,11 +134,11 @@ class PlaneView(RowsView):
         self._drawn = None
 
     def draw(self, encoding: Encoding) -> None:
-        assert self.outlook and self.outlook.slice
-        if self.outlook.slice is not self._drawn or self.plane is None:
-            self._drawn, size = self.outlook.slice, self.plot.plotItem.vb.size()
+        assert self.plotted and self.plotted.slice
+        if self.plotted.slice is not self._drawn or self.plane is None:
+            self._drawn, size = self.plotted.slice, self.plot.plotItem.vb.size()
             shape = max(size.width(), 1) / max(size.height(), 1)
-            self._show_plane(self._drawn.widened(shape) if self.outlook.is_generated else self._drawn)
+            self._show_plane(self._drawn.widened(shape) if self.plotted.is_generated else self._drawn)
         plane, rows, snapshot = self.plane, self.rows, self.workspace.snapshot
         assert plane
         if not snapshot:
@@ -165,8 +166,8 @@ class PlaneView(RowsView):
         return bool(self.plane and (self.plane.limits, self.plane.axes) == (plane.limits, plane.axes))
 
     def _resized(self) -> None:
-        if self.outlook and self.outlook.is_generated:
-            self.outlook.refit()
+        if self.plotted and self.plotted.is_generated:
+            self.plotted.refit()
         self._drawn = None
         self.invalidate()
 
@@ -188,20 +189,20 @@ class PlaneView(RowsView):
         self.show_regions(self.regions if same else None)
 
     def _choose_pair(self) -> None:
-        assert self.outlook and self.plane
-        axes = tuple(self.outlook.encoding.axes[choice.currentIndex()] for choice in self._choices)
+        assert self.plotted and self.plane
+        axes = tuple(self.plotted.encoding.axes[choice.currentIndex()] for choice in self._choices)
         if axes[0] == axes[1]:
             axes = tuple(axis for axis in reversed(self.plane.axes) if not isinstance(axis, Component))
-        self.workspace.look_along(self.outlook, slice_along(axes, self.outlook.encoding, self.rows))
+        self.workspace.look_along(self.plotted, slice_along(axes, self.plotted.encoding, self.rows))
 
     def _choose_components(self) -> None:
-        outlook, rows = self.outlook, self.rows
+        plotted, rows = self.plotted, self.rows
         self.workspace.analyst.cancel(self._components)
-        if outlook and rows and self._components.isChecked():
+        if plotted and rows and self._components.isChecked():
             self.workspace.analyst.submit(
                 self._components,
-                lambda: principal_slice(outlook.encoding, rows),
-                lambda plane: self.workspace.look_along(outlook, plane),
+                lambda: principal_slice(plotted.encoding, rows),
+                lambda plane: self.workspace.look_along(plotted, plane),
             )
         else:
             self._choose_pair()

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QGraphicsItem
 
-from playground.analysis.outlook import Outlook
+from playground.analysis.plotted import PlottedData
 from playground.analysis.shown_rows import ShownRows
 from playground.data import Encoding
 from playground.ui import theme
@@ -20,7 +20,7 @@ class RowsView(View):
         self.dots.setZValue(1)
         self.dots.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)  # they seldom move, and may be many
         self.legend = Legend()
-        self.outlook: Outlook | None = None
+        self.plotted: PlottedData | None = None
 
     def data_changed(self, encoding: Encoding) -> None:
         """Offer the choices that suit the new data."""
@@ -32,13 +32,13 @@ class RowsView(View):
         return ""
 
     def refresh(self) -> None:
-        outlook = self.workspace.outlook
-        if outlook is None or not self.suits(encoding := outlook.encoding):
+        plotted = self.workspace.plotted
+        if plotted is None or not self.suits(encoding := plotted.encoding):
             self.hint("Pick some data on the left." if self.workspace.data_error else "Loading the data…")
             return
         self.hint("")
-        if outlook is not self.outlook:
-            self.outlook, self.rows = outlook, outlook.rows
+        if plotted is not self.plotted:
+            self.plotted, self.rows = plotted, plotted.rows
             self.data_changed(encoding)
         sampled = self.rows and self.rows.total > len(self.rows.targets)
         self.note.setText(f"{len(self.rows.targets):,} of {self.rows.total:,} rows" if self.rows and sampled else "")
@@ -46,9 +46,9 @@ class RowsView(View):
 
     def dot_size(self) -> int:
         """On a generated set it holds steady under the brush. 0 leaves it to the number of rows."""
-        if not (self.outlook and self.outlook.is_generated):
+        if not (self.plotted and self.plotted.is_generated):
             return 0
-        samples = self.outlook.data.samples
+        samples = self.plotted.data.samples
         return 11 if samples <= 100 else 8 if samples <= 750 else 6
 
     def held_back_keys(self, colour: str) -> list[Key]:

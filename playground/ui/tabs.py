@@ -35,7 +35,7 @@ class FirstThatSuits(QStackedWidget):
         workspace.changed.connect(self._choose)
 
     def _choose(self) -> None:
-        encoding = self._workspace.outlook.encoding if self._workspace.outlook else None
+        encoding = self._workspace.plotted.encoding if self._workspace.plotted else None
         if encoding is None and self._views:
             return
         kind = next(kind for kind in self._kinds if encoding is None or kind.suits(encoding))

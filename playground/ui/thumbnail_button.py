@@ -8,11 +8,10 @@ from PySide6.QtWidgets import QAbstractButton
 from playground.analysis.boundary import shade
 from playground.analysis.thumbnail import HIGH, LOW, Thumbnail
 from playground.ui import theme
+from playground.ui.keyboard import ARROWS
 from playground.ui.pictures import image_of, paint_picture
 from playground.ui.plots import paint_marker
 from playground.ui.widgets import describe
-
-ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 
 class ThumbnailButton(QAbstractButton):

@@ -5,10 +5,13 @@ import pytest
 
 import playground
 from playground.analysis.boundary import borders
+from playground.analysis.names import class_names
+from playground.analysis.sampling import affordable_places
 from playground.analysis.shown_rows import shown_rows
-from playground.analysis.slices import slice_along, telling_pair
+from playground.analysis.slices import best_pair, slice_along
 from playground.analysis.thinning import thinned
-from playground.data import load_dataset
+from playground.data import Encoding, load_dataset
+from playground.experiment import Data, Experiment, Task, draw_up
 
 
 def test_borders_follow_a_circle():
@@ -28,7 +31,7 @@ def test_a_slice_is_the_model_at_raw_values_with_the_rest_at_their_training_mean
     dataset = load_dataset(model.experiment.data)
     rows, axes = shown_rows(dataset), dataset.encoding.axes
     assert len(rows.targets) == 150 - len(dataset.test)
-    assert telling_pair(dataset.encoding, rows) == (2, 3)  # the petals
+    assert best_pair(dataset.encoding, rows) == (2, 3)  # the petals
     plane = slice_along(axes[2:], dataset.encoding, rows)
     means = [axis.decode(dataset.train.inputs[:, axis.index]).mean() for axis in axes[:2]]
     xs, ys = plane.ticks(9)
@@ -42,3 +45,16 @@ def test_thinning_keeps_the_ends_and_the_spikes(length):
     kept = thinned(values, 300)
     assert len(kept) <= 300 and (np.diff(kept) > 0).all()
     assert not length or {0, length - 1, values.argmin(), values.argmax()} <= set(kept)
+
+
+def test_a_wide_table_gets_a_grid_that_fits_in_memory():
+    def places(columns):
+        return affordable_places(draw_up(Experiment(data=Data(source="")), Task((columns,), 3)), 16, 200, 2e9)
+
+    assert places(4) == 200
+    assert 4 * 5000 * places(5000) ** 2 < 40e6
+
+
+def test_long_class_names_stay_apart():
+    names = tuple("Pseudopleuronectes americanus, of the variety " + end for end in "AB")
+    assert len(set(class_names(Encoding(target_name="fish", classes=names)))) == 2

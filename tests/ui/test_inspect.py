@@ -221,3 +221,35 @@ def test_the_lesson_opens_its_network_in_numpy(open_window, tmp_path):
     assert [type(each) for each in user.window.findChild(InspectTab).findChildren(View) if each.isVisible()] == [
         ExampleView
     ]
+
+
+def test_a_row_past_the_end_of_smaller_data_becomes_its_last(open_window):
+    user = open_window("iris")
+    view = inspect(user, "Step by step", ExampleView)
+    counter = user.find("Example")
+    user.pick("XOR")
+    user.wait(lambda: view._dataset is user.workspace.dataset)
+    view._follow(99)  # as the counter does if it is typed in before it has heard of the new data
+    caught_up(user, view)
+    assert counter.text() == "4 of 4"
+    assert np.array_equal(view.example.inputs, user.workspace.dataset.train.inputs[-1])
+
+
+def test_the_examples_numbers_are_saved_for_every_layer(open_window):
+    user = open_window("xor")
+    view = inspect(user, "Step by step", ExampleView)
+    _, *lines = view.diagram.numbers()
+    assert [line[0] for line in lines] == ["Input", "Input", "Layer 1", "Layer 1", "Output", "Loss"]
+    weights, x = user.snapshot.model.weights, np.array([line[3] for line in lines[:2]])
+    z = x @ weights["0.weight"] + weights["0.bias"]
+    a = 1 / (1 + np.exp(-z))
+    back = (lines[4][3] - view.example.target) * weights["1.weight"][:, 0]
+    expected = np.column_stack([z, a, back, back * a * (1 - a)])
+    assert np.array([line[2:] for line in lines[2:4]]) == pytest.approx(expected, rel=1e-4)
+
+
+def test_an_empty_plane_asks_to_be_painted(open_window):
+    user = open_window("blank")
+    user.window.tabs.turn_to("Inspect")
+    view = user.view(ExampleView)
+    user.wait(lambda: view._hint.text() == "Paint some points to train on.")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QComboBox, QLabel, QTableView, QWidget
 from sklearn.decomposition import PCA
 
 from playground.data.plane import PLANES
@@ -26,7 +26,7 @@ def caught_up(user, kind):
 
 
 def stroke(user, view, *places):
-    user.wait(lambda: view.outlook is user.workspace.outlook and view._seen == user.workspace.revision)
+    user.wait(lambda: view.plotted is user.workspace.plotted and view._seen == user.workspace.revision)
     pixels = [view.plot.plotItem.vb.mapViewToScene(QPointF(*place)).toPoint().toTuple() for place in places]
     user.drag(view.plot.viewport(), pixels + pixels[-1:])
 
@@ -35,11 +35,28 @@ def showing(user, name):
     return any(part.accessibleName() == name and part.isVisible() for part in user.window.findChildren(QWidget))
 
 
+def texts_showing(user):
+    """Of labels, lists and tables."""
+    for part in filter(QWidget.isVisible, user.window.findChildren(QWidget)):
+        if isinstance(part, QLabel):
+            yield part.text()
+        elif isinstance(part, QComboBox):
+            yield from map(part.itemText, range(part.count()))
+        elif isinstance(part, QTableView):
+            cells = part.model()
+            yield from (str(cells.headerData(at, Qt.Orientation.Horizontal)) for at in range(cells.columnCount()))
+            yield from (str(cells.index(at, 0).data()) for at in range(min(cells.rowCount(), 3)))
+
+
 def hover(diagram, point):
     QTest.mouseMove(diagram, point.toPoint() + QPoint(0, 1))
     QTest.mouseMove(diagram, point.toPoint())
     diagram.grab()  # paints the card
     return diagram.explanation()
+
+
+def weight_in(explanation):
+    return float(explanation[0].split()[1].replace("−", "-"))
 
 
 def set_value(user, text):
@@ -183,7 +200,7 @@ def test_a_click_edits_a_weight_or_a_bias_and_undo_takes_it_back(open_window):
     start, end = diagram.scene.layout.columns[1].links[1, 0]
     link = QPointF(*(0.75 * start + 0.25 * end))
     said = hover(diagram, link)
-    assert float(said[0].split()[1]) == pytest.approx(before.model.weights["0.weight"][1, 0], rel=1e-3)
+    assert weight_in(said) == pytest.approx(before.model.weights["0.weight"][1, 0], rel=1e-3)
     assert said[1:3] == ["from x₂", "to layer 1, unit 1"]
     QTest.mouseClick(diagram, LEFT, pos=link.toPoint())
     assert set_value(user, "lots").isVisible() and not user.workspace.history.can_undo
@@ -228,7 +245,7 @@ def test_pictures_get_filters_and_feature_maps(open_window):
     expected = np.einsum("hwij,ij->hw", windows, weights["0.weight"][:, :, 0, 2])
     np.testing.assert_allclose(diagram.scene.tiles[1].values[2], expected.clip(0), atol=1e-5)
     corner = diagram.scene.layout.columns[1].filters[2].topRight() + QPointF(-2, 2)
-    assert float(hover(diagram, corner)[0].split()[1]) == pytest.approx(weights["0.weight"][0, 2, 0, 2], rel=1e-3)
+    assert weight_in(hover(diagram, corner)) == pytest.approx(weights["0.weight"][0, 2, 0, 2], rel=1e-3)
 
 
 def test_the_path_of_descent_lies_on_the_cost_surface(open_window):
@@ -281,3 +298,39 @@ def test_painting_in_the_past_branches_from_there(open_window):
     )
     user.click("Undo")
     user.wait(lambda: user.snapshot.step == present.step and not user.experiment.data.painted)
+
+
+def test_a_point_is_painted_by_keyboard(open_window):
+    user = open_window("blank")
+    view = user.view(BoundaryView)
+    user.wait(lambda: view.plane and view._seen == user.workspace.revision)
+    for key in [Qt.Key.Key_Right] * 3 + [Qt.Key.Key_Up] * 6 + [Qt.Key.Key_Return]:
+        QTest.keyClick(view.plot, key)
+    ((x, y, name),) = user.experiment.data.painted
+    assert name == "A" and x > 0 and y == pytest.approx(2 * x, rel=0.1)
+
+
+def test_the_boundarys_numbers_hold_the_probabilities_over_its_grid(open_window):
+    user = open_window("xor")
+    view = caught_up(user, BoundaryView)
+    grid = np.array([[*line[1:3], *line[4:]] for line in view.numbers() if line[0] == "Grid"])[::97]
+    assert len(grid) and grid[:, 2:] == pytest.approx(user.snapshot.model.probabilities(grid[:, :2]), abs=1e-5)
+
+
+def test_the_inputs_are_spelled_alike_in_every_tab(open_window):
+    user = open_window("moons")
+    user.settle()
+    assert caught_up(user, NetworkView).diagram.scene.layout.input_names == ["x₁", "x₂"]
+    for tab in ("Predict", "Data"):
+        user.window.tabs.turn_to(tab)
+        user.wait(lambda: any("x₂" in text for text in texts_showing(user)))
+        assert not [text for text in texts_showing(user) if "x1" in text or "x2" in text]
+
+
+def test_predictions_off_the_scale_are_pointed_out(open_window):
+    user = open_window("line")
+    user.train()
+    assert not caught_up(user, FitView).outside.isVisible()
+    user.workspace.restart(user.experiment.with_training(learning_rate=0.5))
+    user.train()
+    assert caught_up(user, FitView).outside.isVisible()

@@ -5,7 +5,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
-from playground.ui.plots import Plot
+from playground.ui.number_text import small_percent
+from playground.ui.plots import Legend, Plot
 
 
 @pytest.fixture
@@ -69,3 +70,34 @@ def test_an_axis_widens_until_its_numbers_clear_its_name(qtbot):
     plot.set_limits((0, 1), (0, 9))
     plot.name_axes("x", "y")
     assert plot.up.fixedWidth == narrow
+
+
+def test_a_long_axis_name_is_cut_in_the_middle_to_fit(plot):
+    plot.name_axes("Concentration of " + "dissolved " * 10 + "iron", "x1")
+    name = plot.across.label.toPlainText().strip()
+    assert name.startswith("Conc") and name.endswith("iron") and plot.across.label.boundingRect().width() < plot.width()
+    assert plot.up.label.toPlainText().strip() == "x₁" and next(iter(plot.numbers()))[2] == "x1"
+
+
+def test_an_axis_writes_its_numbers_in_one_way(plot):
+    assert plot.up.tickStrings([-100_000, -0.0, 0.1 + 0.2, 0.00001, 50_000, 4e11], 1, 1) == [
+        *("−100,000", "0", "0.3", "0.00001", "50,000", "4e11")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("share", "text"),
+    [(0, "0%"), (1e-9, "< 0.000001%"), (4.5e-8, "0.0000045%"), (0.2086, "21%"), (5.54, "550%"), (1e9, "> 1,000,000%")],
+)
+def test_a_small_percentage_has_no_exponent(share, text):
+    assert small_percent(share) == text
+
+
+def test_a_legend_keeps_room_to_count_the_keys_that_do_not_fit(qtbot):
+    qtbot.addWidget(legend := Legend())
+    legend.display([(f"Class number {number}", "red", "o") for number in range(500)])
+    for width in range(100, 900, 7):
+        legend.setFixedWidth(width)
+        count = legend.fitting()
+        more = legend.fontMetrics().horizontalAdvance(f"  +{500 - count} more")
+        assert width - 220 < legend.width_of(legend.keys[:count]) + more <= width

@@ -79,6 +79,10 @@ def test_changes_are_marked_and_the_past_has_its_own_settings(open_window):
     user.type("Learning rate", "0.01")
     user.train()
     user.wait(lambda: user.view(CostView).changes.texts == {10: ["Learning rate 0.003 → 0.01"]})
+    cost = user.view(CostView)
+    assert (
+        cost.plot.plotItem.vb.sceneBoundingRect().adjusted(-1, -1, 1, 1).contains(cost.changes.name.sceneBoundingRect())
+    )
     rewind(user, 0.25)
     assert user.find("Learning rate").text() == "0.003"
     user.train()

@@ -57,17 +57,11 @@ def _paint_band(painter: QPainter, before: Column, column: Column) -> None:
         counted(column.skipped, "more layer") if column.skipped else folded,
         max(start.height(), end.height()),
     )
+    size = 11 if end.left() - start.right() > 14 else 9
     painter.save()
     painter.translate(middle, end.center().y())
     painter.rotate(-90)
-    write(
-        painter,
-        QRectF(-length / 2, -10, length, 20),
-        words,
-        CENTRE,
-        "muted",
-        11 if end.left() - start.right() > 10 else 9,
-    )
+    write(painter, QRectF(-length / 2, -10, length, 20), words, CENTRE, "muted", size)
     painter.restore()
 
 

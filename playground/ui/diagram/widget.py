@@ -10,10 +10,8 @@ from playground.ui.diagram import drawing
 from playground.ui.diagram.editor import WeightEditor
 from playground.ui.diagram.layout import Column, Spot
 from playground.ui.diagram.scene import Scene
-from playground.ui.number_text import number
+from playground.ui.keyboard import ARROWS
 from playground.ui.widgets import describe
-
-ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 
 class Diagram(QWidget):
@@ -57,7 +55,7 @@ class Diagram(QWidget):
         value = parameter.value(scene.model) if parameter else None
         if parameter and value is not None and spot.source is not None:
             lines = [
-                f"Weight {number(value)}",
+                f"Weight {figure(value, 4)}",
                 f"from {layout.source_name(parameter.layer, spot.source)}",
                 f"to {lines[0][0].lower()}{lines[0][1:]}",
             ]
@@ -67,7 +65,7 @@ class Diagram(QWidget):
                 values = layout.encoding.decode_targets(values).astype(np.float32)
             low, high = figure(values.min(), 3), figure(values.max(), 3)
             lines.append(f"Gives {low}" if low == high else f"Gives {low} to {high}")
-            lines += [] if value is None else [f"Bias {number(value)}"]
+            lines += [] if value is None else [f"Bias {figure(value, 4)}"]
         return lines + [drawing.EDIT_HINT] * bool(parameter and self.editable)
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -67,7 +67,7 @@ class BoundaryView(PlaneView):
         super().show_regions(regions)
 
     def explain(self, x: float, y: float) -> str:
-        if (chances := self.answer_at(x, y)) is None or not self.outlook:
+        if (chances := self.answer_at(x, y)) is None or not self.plotted:
             return ""
-        likeliest = sorted(zip(chances, class_names(self.outlook.encoding), strict=False), reverse=True)[:6]
+        likeliest = sorted(zip(chances, class_names(self.plotted.encoding), strict=False), reverse=True)[:6]
         return "\n".join(f"{name}: {chance:.0%}" for chance, name in likeliest)

@@ -1,5 +1,7 @@
 """Cost, and accuracy or error, over the epochs."""
 
+from typing import ClassVar
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF
@@ -20,18 +22,20 @@ from playground.ui.plots.legend import PairLegend
 from playground.ui.saving import Sheet
 from playground.ui.timeline import HEIGHT, Scrubber, last_epoch
 from playground.ui.view import View
-from playground.ui.widgets import column, toggle
+from playground.ui.widgets import column, toggle, tooltip
 from playground.ui.workspace import Workspace
 
 MOST_POINTS = 300
 WIDTHS = {"Training": 2.5, "Validation": 1.25}  # so that both show where they coincide
 PARTS = {"Training": "accent", "Validation": "ink"}  # and their colours
 FAINT = 0.3  # the opacity of what lies ahead of a rewound run, or was left behind by a branch
+AVERAGED = "On large data, a training point is a mean over recent batches, so it may differ from the final score."
 
 Series = dict[str, tuple[Floats, Floats]]  # by part
 
 
 class CurveView(View):
+    meaning: ClassVar[str]
     names_changes = False  # whether the latest change of a setting is written beside its mark
 
     def __init__(self, workspace: Workspace) -> None:
@@ -56,6 +60,7 @@ class CurveView(View):
         self.log = toggle("Log", help, self.invalidate, "feature")
         self.log.setAccessibleName(f"Log scale for {self.heading.lower()}")
         self.note.hide()
+        self.title.setToolTip(tooltip(f"{self.meaning} {AVERAGED}"))
         self.lay_out(column(self.plot), (self.legend, 1), self.log)
         self.plot.pointer_left.connect(lambda: self._mark(np.inf))
 
@@ -130,7 +135,7 @@ class CurveView(View):
             self.faint_lines[part].setData(x[start:], y[start:].clip(max=high + 10 * (high - low)))
         present = self.workspace.present.snapshot
         self.plot.set_limits((-0.03 * end, 1.03 * end), (low, high))
-        self.changes.display(present.model.record.changes if present else (), end, high)
+        self.changes.display(present.model.record.changes if present else ())
         self.legend.display([(f"{p} {self._text(y[-1])}", _colour(p), "line") for p, (_, y) in self._series.items()])
         self._marked = None
         self._mark(np.inf)
@@ -173,6 +178,7 @@ class CostView(CurveView):
     """Its axis of epochs is the timeline."""
 
     heading = "Cost"
+    meaning = "How wrong the answers are, on average: the number that training makes smaller."
     names_changes = True
 
     def __init__(self, workspace: Workspace) -> None:
@@ -197,6 +203,7 @@ class CostView(CurveView):
 
 class ScoreView(CurveView):
     heading = "Accuracy"
+    meaning = "The share of right answers or, where the answer is a number, the size of a typical error."
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)

@@ -1,6 +1,7 @@
 """For a numeric target: the fitted curve along a feature, or predicted against actual."""
 
 import numpy as np
+import pyqtgraph as pg
 from numpy.typing import NDArray
 
 from playground.analysis.names import column_label
@@ -10,11 +11,12 @@ from playground.data import Axis, Encoding
 from playground.data.column import Floats
 from playground.ui import theme
 from playground.ui.brush import Brush
+from playground.ui.name_choice import NameChoice
 from playground.ui.number_text import number
 from playground.ui.plots import Key, pen
 from playground.ui.plots.baseline import Baseline
 from playground.ui.rows_view import RowsView
-from playground.ui.widgets import Choice, column, describe
+from playground.ui.widgets import column, describe
 from playground.ui.workspace import Workspace
 
 PLACES = 200
@@ -29,9 +31,13 @@ class FitView(RowsView):
         self.line = self.plot.add_line()
         self.line.setZValue(2)
         self.baseline = Baseline(self.plot)
+        self.baseline.words.setZValue(3)  # over the dots
         self._mean: float | None = None  # of the training rows' targets
-        self._choice = Choice()
-        self._choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self.outside = self.plot.add(pg.TextItem("The predictions are off the scale", anchor=(0.5, 0.5)))
+        self.outside.setFont(theme.font(12, theme.MEDIUM))
+        self.outside.hide()
+        self._choice = NameChoice()
+        self._choice.setSizeAdjustPolicy(NameChoice.SizeAdjustPolicy.AdjustToContents)
         self._choice.setMaximumWidth(200)
         describe(self._choice, "Fit view", "Compare predictions with the truth, or follow them along one feature.")
         self._choice.activated.connect(self.invalidate)
@@ -53,9 +59,11 @@ class FitView(RowsView):
         self._choice.addItems([f"Along {column_label(axis.name)}" if axis else AGAINST_ACTUAL for axis in self._axes])
         self._choice.setCurrentIndex(len(self._axes) - 1 if len(encoding.features) == 1 else 0)
         self.dots.setOpacity(0.6 if self.rows and len(self.rows.targets) > 200 else 1)  # so that the line stands out
-        self._choice.setHidden(bool(self.outlook and self.outlook.is_generated))  # the brush needs the curve
+        self._choice.setHidden(bool(self.plotted and self.plotted.is_generated))  # the brush needs the curve
 
     def draw(self, encoding: Encoding) -> None:
+        if not self.workspace.snapshot:
+            self.outside.hide()
         if not self._axes:
             self.hint("This view needs the model's data.")
         elif axis := self._axes[self._choice.currentIndex()]:
@@ -78,6 +86,7 @@ class FitView(RowsView):
         def place(predicted: NDArray[np.floating]) -> None:
             self.dots.display(actual, predicted, rows.held_back, None, within=limits)
             self.dots.show()
+            self._note_if_outside(predicted, limits)
 
         if snapshot := self.workspace.snapshot:
             self.compute(lambda: snapshot.model.answers(rows.inputs), place)
@@ -85,13 +94,13 @@ class FitView(RowsView):
             self.dots.hide()
 
     def _draw_curve(self, encoding: Encoding, axis: Axis) -> None:
-        assert self.outlook
-        rows, generated = self.rows, self.outlook.is_generated
-        along = self.outlook.slice if generated and self.outlook.slice else slice_along((axis,), encoding, rows)
+        assert self.plotted
+        rows, generated = self.rows, self.plotted.is_generated
+        along = self.plotted.slice if generated and self.plotted.slice else slice_along((axis,), encoding, rows)
         meaning = "Prediction" if len(encoding.features) == 1 else "Fit, other features average"
         self._label(axis.name, encoding.target_name, meaning, "ink")
         targets = encoding.decode_targets(rows.targets if rows else np.array([-2.5, 2.5]))
-        heights = self.outlook.reach(targets) if generated else padded_range(targets)
+        heights = self.plotted.edges(targets) if generated else padded_range(targets)
         self.plot.set_limits(along.limits[0], heights)
         self.dots.setVisible(rows is not None)
         if rows:
@@ -100,12 +109,20 @@ class FitView(RowsView):
         def place(predicted: NDArray[np.floating]) -> None:
             low, high = heights
             self.line.setData(along.ticks(PLACES)[0], np.nan_to_num(predicted).clip(2 * low - high, 2 * high - low))
+            self._note_if_outside(predicted, heights)
             self.line.show()
 
         if snapshot := self.workspace.snapshot:
             self.compute(lambda: along.answers(snapshot.model, PLACES), place)
         else:
             self.line.hide()
+
+    def _note_if_outside(self, predicted: NDArray[np.floating], limits: tuple[float, float]) -> None:
+        """As after divergence, when the plot would be empty for no reason that shows."""
+        inside = float(np.mean((limits[0] <= predicted) & (predicted <= limits[1])))
+        self.outside.setVisible(inside < 0.05)
+        self.outside.setColor(theme.colours().caution)
+        self.outside.setPos(np.mean(self.plot.viewRange()[0]), np.interp(0.7, (0, 1), limits))
 
     def _draw_rows(self, along: Slice, rows: ShownRows, targets: Floats) -> None:
         if self._dotted != (wanted := (rows, along.axes, theme.colours())):
@@ -114,7 +131,7 @@ class FitView(RowsView):
 
     def explain(self, x: float, y: float) -> str:
         xs, ys = self.line.getData()
-        if not (self.outlook and self.line.isVisible() and len(xs) == PLACES):
+        if not (self.plotted and self.line.isVisible() and len(xs) == PLACES):
             return ""
         return f"Predicts {number(np.interp(x, xs, ys))} at {number(x)}"
 

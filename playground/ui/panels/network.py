@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from playground.analysis.neurons import Parameter
-from playground.analysis.outlook import Outlook
+from playground.analysis.plotted import PlottedData
 from playground.analysis.sampling import affordable_places
 from playground.analysis.slices import Slice
 from playground.run.altering import with_weight
@@ -60,35 +60,35 @@ class NetworkView(View):
 
     def refresh(self) -> None:
         workspace, diagram = self.workspace, self.diagram
-        snapshot, outlook = workspace.snapshot, workspace.outlook
-        if not (snapshot and outlook and snapshot.model.encoding.input_shape == outlook.encoding.input_shape):
-            if workspace.obstacle or workspace.engine_progress is not None or not outlook:
+        snapshot, plotted = workspace.snapshot, workspace.plotted
+        if not (snapshot and plotted and snapshot.model.encoding.input_shape == plotted.encoding.input_shape):
+            if workspace.obstacle or workspace.engine_progress is not None or not plotted:
                 waiting = "The network appears once there is a point to learn from." if workspace.unpainted else ""
                 self.hint(waiting or workspace.obstacle or "Getting ready…")
                 diagram.display(None)
             return
         self.hint("")
-        model, layout, subject = snapshot.model, self._layout, self._subject(outlook)
+        model, layout, subject = snapshot.model, self._layout, self._subject(plotted)
         self._shuffle.setVisible(not isinstance(subject, Slice) and workspace.dataset is not None)
-        self.least_rest = 0.5 if outlook.encoding.is_image else 0  # filters change slowly, and training needs the cores
+        self.least_rest = 0.5 if plotted.encoding.is_image else 0  # filters change slowly, and training needs the cores
         diagram.editable = workspace.dataset is not None
-        wanted = model.blueprint.layers, outlook.encoding, diagram.size(), diagram.firsts
+        wanted = model.blueprint.layers, plotted.encoding, diagram.size(), diagram.firsts
         if not layout or (layout.blueprint.layers, layout.encoding, layout.size, self._firsts) != wanted:
             self._firsts = diagram.firsts
-            layout = self._layout = Layout(model.blueprint, outlook.encoding, diagram.size(), diagram.firsts)
+            layout = self._layout = Layout(model.blueprint, plotted.encoding, diagram.size(), diagram.firsts)
         sharp = diagram.spot or not (workspace.frame.playing or workspace.past)
         places = affordable_places(model.blueprint, 8, PLACES_ENLARGED if sharp else PLACES, MULTIPLICATIONS)
         self.compute(partial(compose, layout, model, subject, places), self.diagram.display)
 
-    def _subject(self, outlook: Outlook) -> Slice | np.ndarray:
+    def _subject(self, plotted: PlottedData) -> Slice | np.ndarray:
         """Pictures and categories make no plane, so one example stands in for it."""
-        if outlook.slice:
-            return outlook.slice
+        if plotted.slice:
+            return plotted.slice
         if dataset := self.workspace.dataset:
             part = dataset.validation or dataset.train
             example: np.ndarray = part.inputs[self._row % len(part)]
             return example
-        return np.zeros(np.prod(outlook.encoding.input_shape), np.uint8 if outlook.encoding.is_image else np.float32)
+        return np.zeros(np.prod(plotted.encoding.input_shape), np.uint8 if plotted.encoding.is_image else np.float32)
 
     def _next_row(self) -> None:
         self._row += 1

@@ -41,8 +41,8 @@ class SurfaceView(PlaneView):
         return draw
 
     def draw_rows(self, rows: ShownRows, x: Floats, y: Floats) -> None:
-        assert self.outlook
-        encoding, colours = self.outlook.encoding, theme.colours()
+        assert self.plotted
+        encoding, colours = self.plotted.encoding, theme.colours()
         middle, reach = self._span(encoding)
         shares = ((encoding.decode_targets(rows.targets) - middle) / reach).clip(-1, 1)
         brushes = np.array(
@@ -61,13 +61,13 @@ class SurfaceView(PlaneView):
         return ends, self.held_back_keys("ink")
 
     def explain(self, x: float, y: float) -> str:
-        if (height := self.answer_at(x, y)) is None or not self.outlook:
+        if (height := self.answer_at(x, y)) is None or not self.plotted:
             return ""
-        return f"{self.outlook.encoding.target_name}: {number(float(height))}"
+        return f"{self.plotted.encoding.target_name}: {number(float(height))}"
 
     def _span(self, encoding: Encoding) -> tuple[float, float]:
         """The middle of the colour scale, and how far it reaches each way."""
-        if self.outlook and self.outlook.is_generated:
+        if self.plotted and self.plotted.is_generated:
             return 0, GENERATED_HEIGHT
         targets = encoding.decode_targets(self.rows.targets if self.rows else [-2.5, 2.5])
         return float(targets.min() + targets.max()) / 2, float(np.ptp(targets)) / 2 or 1

@@ -18,7 +18,7 @@ class Baseline:
         self.line, self.words = plot.add(pg.PlotCurveItem()), plot.add(pg.TextItem())
         self.words.setFont(theme.font(11))
         self.words.textItem.document().setDocumentMargin(2)
-        self.words.setZValue(3)  # over any dots
+        self.words.setZValue(-0.5)
         self.line.setZValue(-1)
         self._shown = (0.0, "")
         plot.plotItem.vb.sigResized.connect(lambda: self.display(*self._shown) if self.line.isVisible() else None)
@@ -40,7 +40,7 @@ class Baseline:
         self.words.fill = pg.mkBrush(colour("card", 0.8))
         self.words.setText(text if fits else f"Baseline {text.split()[-1]}", theme.colours().muted)
         self.words.setToolTip(tooltip(text))
-        self.words.setAnchor((1, 0 if height - low > 0.2 * (high - low) else 1))
+        self.words.setAnchor((1, -0.1 if height - low > 0.2 * (high - low) else 1.1))
         self.words.setPos(right, height)
         self.line.show()
         self.words.show()

@@ -20,13 +20,13 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from playground.ui import saving, theme
 from playground.ui.card import Card
+from playground.ui.keyboard import ARROWS
 from playground.ui.plots.axis import PlotAxis
 from playground.ui.plots.legend import Legend
 from playground.ui.plots.markers import pen
 from playground.ui.plots.points import points_of
 from playground.ui.readout import Readout
 
-ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 KEY_STEP = 8  # pixels that an arrow key moves the cursor
 
 
@@ -59,7 +59,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.pointer: QPointF | None = None  # in pixels: the mouse, or the keyboard's cursor
         self.readout = Readout(self)
         self._repainted = QTimer(self, singleShot=True)
-        self._repainted.timeout.connect(self.update_readout)
+        self._repainted.timeout.connect(self._update_readout)
         self.plotItem.vb.sigResized.connect(self._reset_pointer)
 
     def restyle(self) -> None:
@@ -128,11 +128,11 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.pointer = pointer
         if pointer is None:
             self.pointer_left.emit()
-        self.update_readout()
+        self._update_readout()
         if self.hasFocus():
             self.viewport().update()
 
-    def update_readout(self) -> None:
+    def _update_readout(self) -> None:
         box, text = self.plotItem.vb, ""
         if self._explain and self.pointer and box.sceneBoundingRect().contains(self.pointer):
             text = self._explain(*box.mapSceneToView(self.pointer).toTuple())
@@ -162,7 +162,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             event.ignore()
             return
         box = self.plotItem.vb.sceneBoundingRect().adjusted(1, 1, -1, -1)
-        to = (self.pointer or box.center()) + KEY_STEP * QPointF(*move)
+        to = (self.pointer or box.center()) + QPointF(*move) * KEY_STEP
         self.point_at(QPointF(min(max(to.x(), box.left()), box.right()), min(max(to.y(), box.top()), box.bottom())))
 
     def focusInEvent(self, event: QFocusEvent) -> None:

@@ -13,6 +13,7 @@ from playground.analysis.names import INPUT, layer_name
 from playground.experiment import Dense
 from playground.ui import theme
 from playground.ui.forms import spelling
+from playground.ui.keyboard import ARROWS
 from playground.ui.paint import CENTRE, RIGHT, colour, fill, outline, signed, strength, write
 from playground.ui.painted_area import PaintedArea
 from playground.ui.panels.inspect.controls import about_layer
@@ -21,7 +22,6 @@ from playground.ui.saving import Sheet
 
 NARROWEST = 100  # a column; of a longer network, those near the step are shown
 HEAD, FOOT, PILL = 34, 16, 22
-ARROWS = {Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1)}
 
 
 @dataclass(frozen=True)
@@ -239,7 +239,7 @@ class ExampleDiagram(PaintedArea):
             super().keyPressEvent(event)
             return
         layer = scene.step.layer
-        moved = zip(scene.places[layer], (*move, 0), scene.example.output_of(layer).shape, strict=False)
+        moved = zip(scene.places[layer], (*reversed(move), 0), scene.example.output_of(layer).shape, strict=False)
         self.picked.emit((layer, tuple(_within(at + by, size) for at, by, size in moved)))
 
 

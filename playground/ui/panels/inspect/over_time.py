@@ -142,6 +142,8 @@ class TrendCard(OverTimeCard):
         return ""
 
     def describe(self, history: LayerHistory, point: int) -> list[str]:
-        text = (lambda value: small_percent(value / 100)) if self.plot.up.suffix else (lambda value: figure(value, 3))
         values = [(at, each[point]) for at, each in self._values(history).items() if np.isfinite(each[point])]
-        return [f"{layer_name(history.blueprint, at)}: {text(value)}" for at, value in values[:MOST_LINES]]
+        return [f"{layer_name(history.blueprint, at)}: {self._text(value)}" for at, value in values[:MOST_LINES]]
+
+    def _text(self, value: float) -> str:
+        return small_percent(value / 100) if self.plot.up.suffix else figure(value, 3)

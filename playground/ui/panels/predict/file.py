@@ -21,9 +21,11 @@ from playground.ui import theme
 from playground.ui.background import explaining
 from playground.ui.filing import WORKBOOKS, filing_of
 from playground.ui.listing_view import ROW_HEIGHT
+from playground.ui.notes import Notes
 from playground.ui.panels.predict.answers import Answered, answer_files
 from playground.ui.pictures import icon_of, image_of
-from playground.ui.reading import DECIMALS, HEADERS, Notes, SortedListing, reading_picks
+from playground.ui.reading import DECIMALS, HEADERS, reading_picks
+from playground.ui.sorted_listing import SortedListing
 from playground.ui.view import View
 from playground.ui.widgets import STRETCH, Glyph, button, column, frame, label, row, set_kind
 from playground.ui.workspace import Workspace

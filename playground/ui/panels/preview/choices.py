@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 
+from playground.analysis.names import column_label
 from playground.analysis.survey import Survey
 from playground.data import BUILT_IN
 from playground.data.albums import is_album
@@ -61,7 +62,8 @@ class Choices(QWidget):
         data, preview = survey.data, survey.preview
         table, shape = (preview.table, preview.image_shape) if preview else (None, None)
         self._picks["target"].display(
-            {name: name for name in table.names} if table else {}, preview.target.name if preview else None
+            {name: column_label(name) for name in table.names} if table else {},
+            preview.target.name if preview else None,
         )
         self._picks["task"].display(TASKS, preview.task if preview else None)
         self._picks["sheet"].display({name: name for name in table.sheets} if table else {}, table and table.sheet)

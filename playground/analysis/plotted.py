@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from playground.analysis.shown_rows import ShownRows, shown_rows
-from playground.analysis.slices import Slice, slice_along, telling_pair
+from playground.analysis.slices import Slice, best_pair, slice_along
 from playground.data import Dataset, Encoding
 from playground.data.column import Floats
 from playground.data.plane import EDGE, PLANES
@@ -15,7 +15,7 @@ from playground.experiment import Data
 MOST_GENERATED = 2000  # points drawn; painted ones are all drawn
 
 
-class Outlook:
+class PlottedData:
     def __init__(self, data: Data, source: Dataset | Encoding) -> None:
         """The source is an encoding where a model has outlived its data."""
         self.data, self.source = data, source
@@ -38,14 +38,14 @@ class Outlook:
         axes = self.encoding.axes
         if self.is_generated:
             plain = self.rows.plain if self.rows else np.empty((0, len(axes)))
-            limits = tuple(self.reach(axis.decode(plain[:, axis.index])) for axis in axes)
+            limits = tuple(self.edges(axis.decode(plain[:, axis.index])) for axis in axes)
             return Slice(axes, limits, np.zeros(len(axes), np.float32))
         if len(axes) > 2:
-            axes = tuple(axes[place] for place in telling_pair(self.encoding, self.rows))
+            axes = tuple(axes[place] for place in best_pair(self.encoding, self.rows))
         return slice_along(axes, self.encoding, self.rows) if axes else None
 
     @staticmethod
-    def reach(values: Floats) -> tuple[float, float]:
+    def edges(values: Floats) -> tuple[float, float]:
         """Of a generated set: the usual edges, unless points lie beyond them."""
         edge = max(EDGE, math.ceil(np.abs(values).max(initial=0) - 1e-4))
         return -edge, edge
@@ -54,7 +54,7 @@ class Outlook:
         """Let the edges take in what has been painted since they were set."""
         vars(self).pop("slice", None)
 
-    def following(self, earlier: "Outlook") -> None:
-        """Keep the edges where they were, so that the plane holds still under the brush."""
+    def keep_edges_of(self, earlier: "PlottedData") -> None:
+        """So that the plane holds still under the brush."""
         if self.is_generated and self.slice and earlier.slice:
             self.slice = Slice(self.slice.axes, earlier.slice.limits, self.slice.others)
