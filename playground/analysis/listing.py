@@ -87,7 +87,7 @@ class Listing:
         keys = self.fields[order.place].keys()[self.rows]
         return replace(self, rows=self.rows[np.argsort(-keys if order.descending else keys, kind="stable")])
 
-    def sheet(self) -> Iterator[Sequence[str | float] | Sequence[Column]]:
+    def sheet(self) -> Iterator[Sequence[str | float | Column]]:
         """The names, then the rows with their numbers unrounded: many at a time, if every field can give a column."""
         yield [field.name for field in self.fields]
         columns = [field.column for field in self.fields if field.column]

@@ -51,8 +51,8 @@ def answer_typed(model: Model, dataset: Dataset | None, texts: Sequence[str], sw
     answer = None if errors else model.answers(model.encoding.encode_columns(columns))[0]
     if answer is None or not np.isfinite(answer).all():
         return TypedRow(missing, errors, remarks)
-    feature_swept = next((each for each in features if each.name == swept and isinstance(each, Number)), None)
-    return TypedRow(missing, errors, remarks, answer, feature_swept and _sweep(model, dataset, columns, feature_swept))
+    varied = next((each for each in features if each.name == swept and isinstance(each, Number)), None)
+    return TypedRow(missing, errors, remarks, answer, _sweep(model, dataset, columns, varied) if varied else None)
 
 
 def _is_plain(text: str) -> bool:
@@ -76,6 +76,6 @@ def _sweep(model: Model, dataset: Dataset | None, row: Sequence[Column], feature
 def _usual_values(feature: Number, dataset: Dataset | None) -> Floats:
     """Those of the training rows. Without the data, its scaling gives an idea of them."""
     if dataset is None:
-        return feature.median + feature.scaling.spread * np.array([-2.0, 2.0])
+        return np.array([feature.median + 2 * side * feature.scaling.spread for side in (-1, 1)])
     axis = next(axis for axis in dataset.encoding.axes if axis.name == feature.name)
     return axis.decode(dataset.train.plain[:_RANGE_ROWS, axis.index])

@@ -15,7 +15,7 @@ from playground.data.column import Column
 from playground.storage import write_atomically
 
 # The cells of one line; or for a long table, columns that hold the cells of many lines.
-Lines = Sequence[str | float] | Sequence[Column]
+Lines = Sequence[str | float | Column]
 
 _NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 _ARROW_EXPONENT = 1e10  # from which Arrow would write even a whole number, such as an identifier, with an exponent

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QIcon, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from playground.analysis.listing import Listing, Order, shortened
+from playground.analysis.names import column_label
 from playground.ui import theme
 from playground.ui.saving import Sheet
 from playground.ui.widgets import set_kind, tooltip
@@ -43,9 +44,9 @@ class ListingModel(QAbstractTableModel):
             return None
         row, field = int(self.listing.rows[index.row()]), self.listing.fields[index.column()]
         if role == Role.DisplayRole:
-            return shortened(field.text(row), LONGEST)
+            return self.indent(index.column()) + shortened(field.text(row), LONGEST)
         if role == Role.TextAlignmentRole:
-            return self._side(index.column())
+            return _SIDES[self._is_right(index.column())]
         if role == Role.ForegroundRole:
             return QColor(theme.colours().danger) if field.is_wrong(row) else None
         if role == Role.ToolTipRole:
@@ -57,15 +58,20 @@ class ListingModel(QAbstractTableModel):
             return None
         field = self.listing.fields[section]
         if role == Role.ToolTipRole:
-            return tooltip(f"{field.help or field.name}\nClick to sort.")
+            return tooltip(f"{field.help or column_label(field.name)}\nClick to sort.")
         if role == Role.DisplayRole:
             order = self.order
-            return f"{'↑↓'[order.descending]}{field.name}" if order and order.place == section else field.name
-        return self._side(section) if role == Role.TextAlignmentRole else None
+            arrow = "↑↓"[order.descending] if order and order.place == section else ""
+            return self.indent(section) + arrow + column_label(field.name)
+        return _SIDES[self._is_right(section)] if role == Role.TextAlignmentRole else None
 
-    def _side(self, place: int) -> int:
+    def indent(self, place: int) -> str:
+        """It keeps words clear of the numbers to their left."""
+        return "\N{EM SPACE}" if place and self._is_right(place - 1) and not self._is_right(place) else ""
+
+    def _is_right(self, place: int) -> bool:
         """Numbers go to the right, but for those that only name the row."""
-        return _SIDES[bool(place and self.listing.fields[place].style)]
+        return bool(place and self.listing.fields[place].style)
 
 
 _ANSWERED = {Role.DisplayRole, Role.TextAlignmentRole, Role.ForegroundRole, Role.ToolTipRole, Role.DecorationRole}
@@ -170,7 +176,7 @@ class ListingView(QTableView):
             longest = max(map(metrics.horizontalAdvance, sorted(texts, key=len)[-30:]))  # letters differ in width
             icon = self.iconSize().width() + 8 if self.cells.icon and not place else 0
             widest = max(longest + icon + 15, heading.horizontalAdvance(field.name) + 23)
-            self._widths.append(min(widest, WIDEST))
+            self._widths.append(min(widest + metrics.horizontalAdvance(self.cells.indent(place)), WIDEST))
         self._fit()
 
     def _fit(self) -> None:

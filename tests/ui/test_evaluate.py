@@ -209,6 +209,26 @@ def test_training_is_followed_on_a_sample_and_a_pause_brings_every_row(open_wind
     user.wait(lambda: tab.card(MatrixCard).matrix.confusion.counts.sum() == 104)
 
 
+def test_a_costly_network_is_followed_on_fewer_rows(open_window, monkeypatch):
+    monkeypatch.setattr(evaluating, "LIVE_MULTIPLICATIONS", 784 * 10 * 700)
+    user = open_window("mnist-softmax", pace="default")
+    tab = evaluate(user)
+    user.click("Train")
+    user.wait(lambda: tab.card(MatrixCard).note.text() == "700 of 5,000 rows while it trains")
+
+
+def test_the_arrow_keys_work_the_switches(open_window):
+    user = open_window("iris")
+    evaluate(user)
+    user.window.activateWindow()
+    for name in ("Validation rows", "Scores"):
+        (chip := user.find(name)).setFocus()
+        user.wait(chip.hasFocus)
+        QTest.keyClick(chip, Qt.Key.Key_Right)
+    report = caught_up(user).report
+    assert (report.evaluation.part, report.choices.page) == (user.workspace.dataset.train, "Mistakes")
+
+
 def test_a_cells_readout_follows_the_network(open_window):
     user = open_window("iris")
     matrix = evaluate(user).card(MatrixCard).matrix

@@ -74,6 +74,17 @@ def test_the_plot_varies_the_number_that_was_last_typed(trained):
     assert 0 < float(user.find("price").text()) < 14.5
 
 
+def test_a_generated_sets_feature_is_varied_under_its_own_name(open_window):
+    user = open_window("features")
+    user.settle()
+    turn_to(user, "Predict")
+    answered(user)
+    user.type("x1", "2")
+    select(user, "Feature to vary", "x₂")
+    sweep = answered(user).sweep.sweep
+    assert sweep.answers == pytest.approx(user.snapshot.model.probabilities([[2, x] for x in sweep.values]), abs=1e-6)
+
+
 def test_a_number_is_predicted_in_the_targets_units(open_window):
     user = open_window("auto-mpg")
     user.train()
@@ -182,7 +193,7 @@ def test_a_users_text_stays_text_in_every_tab(open_window, tmp_path, target):
     for place in range(user.window.tabs.count()):
         user.window.tabs.setCurrentIndex(place)
         user.qtbot.wait(120)
-        texts |= set(shown_texts(user.window))
+        texts |= {re.sub(r"…\S*", "", text) for text in shown_texts(user.window)}  # a long name may have lost its start
     assert sum("<b>&Q" in text for text in texts) > 8
     assert [
         text for text in texts if re.search("(?<!<b>&)Q(weight|colour|price|kind|apple|melon|red|green)", text)

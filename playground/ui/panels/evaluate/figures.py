@@ -1,6 +1,9 @@
 """The three numbers that sum up an evaluation."""
 
-from PySide6.QtWidgets import QFrame
+import math
+
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from playground.analysis.evaluation import Classified, Evaluation
 from playground.analysis.listing import shown
@@ -15,10 +18,11 @@ Figure = tuple[str, str, str]  # name, value and meaning
 def _figures(evaluation: Evaluation) -> list[Figure]:
     if not isinstance(evaluation, Classified):
         errors, units = evaluation.errors, f"In units of {evaluation.dataset.encoding.target_name}."
+        r2 = "–" if math.isnan(errors.r2) else number(errors.r2)
         return [
             ("RMSE", number(errors.rmse), f"The root of the mean squared miss, so large misses count most. {units}"),
             ("MAE", number(errors.mae), f"The mean size of a miss. {units}"),
-            ("R²", shown(errors.r2, ".4g"), "1 is perfect, and 0 is no better than always answering the mean."),
+            ("R²", r2, "1 is perfect, and 0 is no better than always answering the mean."),
         ]
     confusion, mean = evaluation.confusion, "" if len(evaluation.curves) == 2 else "Mean "
     return [
@@ -33,12 +37,18 @@ class Figures(QFrame):
         super().__init__()
         set_kind(self, "card")
         self.setFixedHeight(56)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._lines = [(Line("caption"), Line()) for _ in range(3)]
         for _, value in self._lines:
             value.setFont(theme.steady_font(*theme.TYPE["figure"]))
         self.setLayout(
             row(*((column(STRETCH, *lines, STRETCH, gap=0), 1) for lines in self._lines), margins=(16, 0, 12, 0))
         )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Unless a label's size is fixed, each new text has the whole tab laid out and painted a second time."""
+        for _, value in self._lines:
+            value.setFixedSize(max(1, self.width() // 3 - 16), value.sizeHint().height())
 
     def display(self, evaluation: Evaluation) -> None:
         for (caption, figure), (name, value, meaning) in zip(self._lines, _figures(evaluation), strict=True):

@@ -44,7 +44,7 @@ class PictureGrid(QAbstractScrollArea):
     def _tiling(self) -> tuple[int, int, int]:
         """How many across, and the width and height of each. The scroll bar has its room whether it shows or not."""
         room = self.width() - self.verticalScrollBar().sizeHint().width()
-        across = max(1, room // TILE)
+        across = max(1, room // (TILE if self._brief else TILE + 20))
         return across, room // across, room // across - 4 + LINE * (2 if self._brief else 3)
 
     def _measure(self) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QHideEvent
 from playground.analysis.report import Choices, Page, Report, Reporter
 from playground.data import Dataset, Part
 from playground.errors import InputError
+from playground.experiment import Blueprint
 from playground.ui import theme
 from playground.ui.background import Unwanted
 from playground.ui.panels.evaluate.cards import ReportCard
@@ -25,6 +26,7 @@ from playground.ui.widgets import Segments, column, frame, row, set_kind
 from playground.ui.workspace import Workspace
 
 LIVE_ROWS = 5000  # the most that are judged while training goes on
+LIVE_MULTIPLICATIONS = 2e9  # a costly network gets fewer, down to a tenth, or its scores would lag far behind it
 PATIENCE = 0.3  # seconds that other rows' results may stay up while these are worked out
 
 PAGES = {
@@ -99,7 +101,7 @@ class EvaluateTab(View):
             self._start_afresh(dataset)
         self._bar.setVisible(dataset is not None)
         if dataset is None:
-            gone = f"Evaluating needs the data.\n{workspace.data_error}"
+            gone = workspace.obstacle if workspace.unpainted else f"Evaluating needs the data.\n{workspace.data_error}"
             self._say(gone if workspace.data_error else "Loading the data…")
             return
         part = self.parts.settle(dataset)
@@ -109,7 +111,7 @@ class EvaluateTab(View):
             if workspace.obstacle or self.report is None:
                 self._say(workspace.obstacle or "Preparing the network…")
             return
-        count = min(len(part), LIVE_ROWS) if workspace.frame.playing else len(part)
+        count = min(len(part), _live_rows(snapshot.model.blueprint)) if workspace.frame.playing else len(part)
         wanted, choices = (workspace.frame.generation, part, count), self.choices
         if self._wanted is None or self._wanted[:2] != wanted[:2]:
             self._stale_since, self._progress = time.perf_counter(), 0
@@ -167,6 +169,11 @@ class EvaluateTab(View):
                 side.addWidget(card, 2 if isinstance(card, ClassesCard) else 1)
                 card.show()
         self._summary.setVisible(bool(left))
+
+
+def _live_rows(blueprint: Blueprint) -> int:
+    affordable = LIVE_MULTIPLICATIONS / sum(placed.multiplications for placed in blueprint.layers)
+    return int(min(max(round(affordable, -2), LIVE_ROWS / 10), LIVE_ROWS))
 
 
 def _cards_for(page: Page, classes: int) -> tuple[list[type[ReportCard]], list[type[ReportCard]]]:

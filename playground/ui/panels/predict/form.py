@@ -7,23 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QScrollArea, QWidget
 
 from playground.analysis.listing import shortened
+from playground.analysis.names import column_label
 from playground.analysis.typed_row import TypedRow
 from playground.data import Number
 from playground.data.dataset import counted
 from playground.data.encoding import Feature
-from playground.ui.widgets import (
-    STRETCH,
-    Choice,
-    Line,
-    button,
-    column,
-    describe,
-    frame,
-    label,
-    row,
-    set_kind,
-    show_text,
-)
+from playground.ui.name_choice import NameChoice
+from playground.ui.widgets import STRETCH, Line, button, column, describe, frame, label, row, set_kind, show_text
 
 AT_A_TIME = 40  # entries; a wide table's others are built when they are asked for
 LONGEST = 200  # characters in an entry
@@ -37,7 +27,7 @@ class Entry(QWidget):
     def __init__(self, feature: Feature, text: str, edited: Callable[[str], None]) -> None:
         super().__init__()
         self.feature = feature
-        self._editor: QLineEdit | Choice
+        self._editor: QLineEdit | NameChoice
         if isinstance(feature, Number):
             self._editor = QLineEdit(text, placeholderText=f"Missing, so {usual_text(feature)}", maxLength=LONGEST)
             set_kind(self._editor, "entry")
@@ -45,14 +35,14 @@ class Entry(QWidget):
             help = "A number. If it is left empty, the median of the training rows stands in."
         else:
             options = [*feature.categories, ""]
-            self._editor = Choice()
+            self._editor = NameChoice()
             self._editor.addItems([option or "(missing)" for option in options])
             self._editor.setCurrentIndex(options.index(text))
             self._editor.currentIndexChanged.connect(lambda index: edited(options[index]))
             help = "One of the values that the training rows had."
-        describe(self._editor, feature.name, f"{feature.name}\n{help}")
+        describe(self._editor, feature.name, f"{column_label(feature.name)}\n{help}")
         caption, self._remark = Line("caption"), label(wrap=True)
-        caption.setText(shortened(feature.name, 44))
+        caption.setText(shortened(column_label(feature.name), 44))
         self.setLayout(column(row(caption, margins=(2, 0, 0, 0)), self._editor, self._remark, gap=2))
         self._remark.hide()
 

@@ -8,14 +8,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from playground.analysis.listing import shortened
+from playground.analysis.names import column_label
 from playground.analysis.shown_rows import padded_range
 from playground.analysis.typed_row import Sweep
 from playground.data import Encoding
 from playground.data.column import Floats
 from playground.ui import theme
+from playground.ui.name_choice import NameChoice
 from playground.ui.number_text import number
 from playground.ui.plots import Legend, Plot, pen
-from playground.ui.widgets import STRETCH, Choice, column, describe, label, row
+from playground.ui.widgets import STRETCH, column, describe, label, row
 
 MOST_CURVES = 6  # of the classes that become likeliest
 
@@ -23,7 +25,7 @@ MOST_CURVES = 6  # of the classes that become likeliest
 class SweepPlot(QWidget):
     def __init__(self, changed: Callable[[], None]) -> None:
         super().__init__()
-        self._features = Choice()
+        self._features = NameChoice()
         self._features.setMaximumWidth(380)
         describe(self._features, "Feature to vary", "The others stay as you typed them.")
         self._features.activated.connect(lambda: changed())
@@ -38,17 +40,19 @@ class SweepPlot(QWidget):
 
     @property
     def feature(self) -> str | None:
-        return self._features.currentText() if self._features.count() else None
+        name: str | None = self._features.currentData()
+        return name
 
     def offer(self, encoding: Encoding) -> None:
-        chosen = self._features.currentText()
+        chosen = self.feature
         self._features.clear()
-        self._features.addItems([axis.name for axis in encoding.axes])
+        for axis in encoding.axes:
+            self._features.addItem(column_label(axis.name), axis.name)
         self.vary(chosen)
         self.display(encoding, None)
 
-    def vary(self, feature: str) -> None:
-        if (place := self._features.findText(feature)) >= 0:
+    def vary(self, feature: str | None) -> None:
+        if (place := self._features.findData(feature)) >= 0:
             self._features.setCurrentIndex(place)
 
     def display(self, encoding: Encoding, sweep: Sweep | None) -> None:
@@ -82,7 +86,7 @@ class SweepPlot(QWidget):
             return ""
         place = np.abs(self.sweep.values - x).argmin()
         write = "{:.1f}%".format if self._shares else number
-        lines = [(self.sweep.feature, number(self.sweep.values[place]))]
+        lines = [(column_label(self.sweep.feature), number(self.sweep.values[place]))]
         lines += [(name, write(heights[place])) for name, heights in self._curves.items()]
         return "\n".join(f"{shortened(name, 40)}: {value}" for name, value in lines)
 

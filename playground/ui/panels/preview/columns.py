@@ -8,6 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QPoint, QRe
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QMenu, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
+from playground.analysis.names import column_label
 from playground.analysis.survey import Summary
 from playground.data import Profile
 from playground.ui import theme
@@ -25,6 +26,7 @@ HEADINGS = {
 }
 WIDTHS = {TYPE: 120, ROLE: 112, MISSING: 76, BARS: 140}
 LINE_HEIGHT = 32
+OPENING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
 NO_LIMIT = 2**24 - 1  # Qt's largest size
 TYPES = {
     "number": ("numeric", "An amount: one input, scaled."),
@@ -88,7 +90,8 @@ def _side(place: int) -> int:
 
 def _text(profile: Profile, summary: Summary, place: int) -> str:
     gist = f"Ignored: {profile.reason}" if profile.reason else summary.gist
-    texts = profile.name, profile.type.capitalize(), profile.role.capitalize(), f"{summary.missing:,}", "", gist
+    name = column_label(profile.name)
+    texts = name, profile.type.capitalize(), profile.role.capitalize(), f"{summary.missing:,}", "", gist
     return texts[place][:200]
 
 
@@ -97,10 +100,10 @@ def _help(profile: Profile, summary: Summary, place: int, editable: bool) -> str
         bars = zip(summary.histogram.labels, summary.histogram.counts, strict=True)
         return "\n".join(f"{name[:60]}: {count:,}" for name, count in bars)
     if place == MISSING:
-        return f"{summary.missing / max(len(profile.column), 1):.1%} of the rows"
+        return f"{summary.missing / len(profile.column):.1%} of the rows"
     if place in (TYPE, ROLE):
         return "Click to change it." if editable else "The columns of a generated set are fixed."
-    return (profile.name if place == NAME else summary.gist)[:1000]
+    return (column_label(profile.name) if place == NAME else summary.gist)[:1000]
 
 
 class ColumnsDelegate(QStyledItemDelegate):
@@ -149,7 +152,7 @@ def _paint_chip(painter: QPainter, box: QRect, text: str, icon: str, look: str, 
 
 def _paint_bars(painter: QPainter, box: QRectF, profile: Profile, summary: Summary) -> None:
     counts, colours = summary.histogram.counts.tolist(), theme.colours()
-    if not any(counts):
+    if not counts:
         return
     pitch, most = min(box.width() / len(counts), 18), max(counts)
     gap = 2 if profile.type == "category" and pitch > 9 else 1
@@ -225,11 +228,7 @@ class ColumnsView(QTableView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         index = self.currentIndex()
-        if (
-            self.cells.editable
-            and index.isValid()
-            and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
-        ):
+        if self.cells.editable and index.isValid() and event.key() in OPENING_KEYS:
             self._offer(index if index.column() == TYPE else index.siblingAtColumn(ROLE))
         else:
             super().keyPressEvent(event)

@@ -15,10 +15,11 @@ from playground.data.dataset import counted
 from playground.experiment import Data, shape_text
 from playground.ui import theme
 from playground.ui.data_loader import CANCELLED
+from playground.ui.notes import Notes
 from playground.ui.panels.preview.choices import Choices
 from playground.ui.panels.preview.columns import ColumnsView, Line
 from playground.ui.panels.preview.shelves import Shelves
-from playground.ui.reading import Notes, SortedListing
+from playground.ui.sorted_listing import SortedListing
 from playground.ui.view import View
 from playground.ui.widgets import Segments, button, column, describe, frame, label, row, set_kind
 from playground.ui.workspace import Workspace
@@ -140,7 +141,7 @@ class PreviewTab(View):
 
     def _show_problem(self, found: Survey) -> None:
         self._problem.setVisible(bool(self.workspace.data_error))
-        self._reason.setText(self.workspace.data_error)
+        self._reason.setText(self.workspace.obstacle if self.workspace.unpainted else self.workspace.data_error)
         self._again.setVisible(found.preview is None)
         for place, fix in enumerate(self._fixes):
             fix.setVisible(place < len(found.fixes))
