@@ -1,9 +1,10 @@
 """Working the window by keyboard: where Tab goes, and a ring that shows where it has gone."""
 
 from collections.abc import Iterator
+from typing import cast
 
 from PySide6.QtCore import QRectF, Qt, QTimer
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QKeySequence, QPainter, QPaintEvent, QPen, QShortcut
 from PySide6.QtWidgets import QAbstractButton, QApplication, QGridLayout, QLayout, QWidget
 
 from playground.ui import theme
@@ -12,6 +13,10 @@ from playground.ui.widgets import scroll_to
 # Which way each goes: across, and down.
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 RING_INTERVAL = 30  # milliseconds between looks at where the focused control is
+
+
+def _application() -> QApplication:
+    return cast(QApplication, QApplication.instance())
 
 
 def move_focus(window: QWidget, forward: bool) -> bool:
@@ -52,6 +57,22 @@ def _laid_out(layout: QLayout | None) -> Iterator[QWidget]:
         yield from [widget] if (widget := item.widget()) else _laid_out(item.layout())
 
 
+class EnterPresses(QShortcut):
+    """The focused button, as Space does. An Enter that ends some typing must not go on to press the next button."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self._button: QAbstractButton | None = None
+        self.setKeys([QKeySequence("Return"), QKeySequence("Enter")])
+        self.setEnabled(False)
+        self.activated.connect(lambda: self._button and self._button.animateClick())
+        _application().focusChanged.connect(self._follow)
+
+    def _follow(self, _: QWidget | None, focused: QWidget | None) -> None:
+        self._button = focused if isinstance(focused, QAbstractButton) and focused.window() is self.parent() else None
+        self.setEnabled(self._button is not None)
+
+
 class FocusRing(QWidget):
     """Lies over whichever control the keyboard has reached, and keeps that in view. A click puts it away."""
 
@@ -62,9 +83,7 @@ class FocusRing(QWidget):
         self.wanted = False  # the keyboard has moved the focus since the mouse last did
         self._timer = QTimer(self, interval=RING_INTERVAL)
         self._timer.timeout.connect(self._place)
-        application = QApplication.instance()
-        assert isinstance(application, QApplication)
-        application.focusChanged.connect(self._follow)
+        _application().focusChanged.connect(self._follow)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

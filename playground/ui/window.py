@@ -5,14 +5,14 @@ from pathlib import Path
 
 from PySide6.QtCore import QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractButton, QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from playground.data.pictures import is_picture
 from playground.ui import menus, theme
 from playground.ui.documents import Document
 from playground.ui.filing import Filing
 from playground.ui.history import Entry
-from playground.ui.keyboard import FocusRing, move_focus
+from playground.ui.keyboard import EnterPresses, FocusRing, move_focus
 from playground.ui.opener import Opener
 from playground.ui.panels.data_picker import DataPicker
 from playground.ui.panels.gallery import LessonGallery
@@ -100,12 +100,8 @@ class Window(QMainWindow):
         return move_focus(self, forward)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """For keys that the focused control had no use for."""
-        focused = self.focusWidget()
-        if event.key() == Qt.Key.Key_Escape:
+        if event.key() == Qt.Key.Key_Escape:  # and the focused control had no use for it
             self.toast.hide()
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(focused, QAbstractButton):
-            focused.animateClick()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -120,6 +116,7 @@ class Window(QMainWindow):
             self.opener.open(path)
 
     def _add_shortcuts(self) -> None:
+        EnterPresses(self)
         action(self, "Lessons", "", self._toggle_gallery, "Ctrl+L")
         action(self, "Start from an empty stack", "", self.opener.start_empty, "Ctrl+N")
         action(self, "Undo", "", self.workspace.undo, "Ctrl+Z")

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from playground.analysis.outlook import Outlook
+from playground.analysis.plotted import PlottedData
 from playground.analysis.slices import Slice
 from playground.data import Dataset, Encoding, starter_experiment
 from playground.data.dataset import Progress
@@ -21,7 +21,9 @@ from playground.ui.history import Entry, History, RunSlot
 from playground.ui.keeper import Keeper
 from playground.ui.trainer import FRAME_SECONDS, Frame, Stride, Subject, Trainer
 
-QUICK_TICK = 16  # milliseconds, so that an edit shows at once
+FIRST_FRAME_SECONDS = 0.06  # that the views wait for a new run, rather than be drawn empty and then again
+EAGER_TICK = 2  # milliseconds, while they do
+QUICK_TICK = 16
 FRAME_TICK = int(FRAME_SECONDS * 1000) - 1  # while training wants the time
 SPLIT = ("validation", "test", "split_seed")
 RETRAIN = "{} has changed since this model was trained on it. Restart to train on it as it is."
@@ -43,13 +45,14 @@ class Workspace(QObject):
         self.history = History(restored or opened)
         self.dataset: Dataset | None = None
         self.data_error = ""
-        self.outlook: Outlook | None = None
+        self.plotted: PlottedData | None = None
         self.blueprint: Blueprint | None = None
         self.revision = 0  # counts the changes to anything that a view may show
         self.present = Frame(0)  # the run's latest, even while the views show the past
         self.past: Snapshot | None = None  # the moment of its timeline that they show instead
         self._past_experiment: Experiment | None = None  # if that moment had other live settings
         self._play_next = False  # train the document that is being read, once it opens
+        self._first_frame_due = 0.0
         self._subject = Subject(0, self.slot, self.experiment, None)
         self.trainer = Trainer(self._subject)
         self.loader = Background("loader", self)  # for files
@@ -168,8 +171,8 @@ class Workspace(QObject):
                 self.trainer.fork(slot, change)  # the worker has the optimiser's state, and may have trained on
             self._push(replace(self.history.current, experiment=self.experiment, slot=slot))
 
-    def look_along(self, outlook: Outlook, plane: Slice) -> None:
-        outlook.slice = plane
+    def look_along(self, plotted: PlottedData, plane: Slice) -> None:
+        plotted.slice = plane
         self.revision += 1
 
     def reload_data(self) -> None:
@@ -298,6 +301,8 @@ class Workspace(QObject):
         if self.slot is not self._subject.slot or (dataset is not self._subject.dataset and not painting):
             generation += 1
             self.present = Frame(generation, self.slot.moment, self.present.playing)
+            self._first_frame_due = self._first_frame_due or time.perf_counter() + FIRST_FRAME_SECONDS
+            self._timer.setInterval(EAGER_TICK)
         self._subject = Subject(generation, self.slot, self.history.current.experiment, dataset)
         self.trainer.follow(self._subject)
         if self.obstacle:
@@ -307,11 +312,11 @@ class Workspace(QObject):
         self.changed.emit()
 
     def _look_at(self, source: Dataset | Encoding | None) -> None:
-        earlier, data = self.outlook, self.experiment.data
+        earlier, data = self.plotted, self.experiment.data
         if not (earlier and earlier.source is source):
-            self.outlook = Outlook(data, source) if source else None
-            if self.outlook and earlier and earlier.data != data and earlier.data.unpainted() == data.unpainted():
-                self.outlook.following(earlier)
+            self.plotted = PlottedData(data, source) if source else None
+            if self.plotted and earlier and earlier.data != data and earlier.data.unpainted() == data.unpainted():
+                self.plotted.keep_edges_of(earlier)
 
     def _with_starter(self, dataset: Dataset) -> Experiment:
         experiment = self.experiment
@@ -320,10 +325,14 @@ class Workspace(QObject):
 
     def _tick(self) -> None:
         frame = self.trainer.frame
-        if frame is not self.present and frame.generation == self._subject.generation:
+        if frame.generation != self._subject.generation:
+            if time.perf_counter() < self._first_frame_due:
+                return
+        elif frame is not self.present:
             self.present = frame
             self.keeper.follow(self.slot, frame)
             self.revision += 1
+        self._first_frame_due = 0
         if (interval := FRAME_TICK if self.frame.flat_out else QUICK_TICK) != self._timer.interval():
             self._timer.setInterval(interval)
         self.ticked.emit()

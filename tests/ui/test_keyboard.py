@@ -125,3 +125,12 @@ def test_layers_are_edited_moved_and_removed_and_data_picked(user):
     user.window.toast.warn("Look out.")
     press(user, "Esc")
     assert user.window.toast.isHidden()
+
+
+def test_an_enter_that_ends_typing_presses_no_button(user):
+    box, remove = user.find("Units", user.cards[0]), user.find("Remove layer", user.cards[0])
+    box.editingFinished.connect(remove.setFocus)  # as when an editor closes
+    box.setFocus()
+    assert press(user, "Return") is remove and not remove.isDown()
+    press(user, "Return")
+    user.wait(lambda: len(user.experiment.layers) == 2)
