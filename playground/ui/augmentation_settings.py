@@ -30,7 +30,10 @@ def preview(dataset: Dataset, settings: Augmentation, page: int) -> NDArray[np.u
     from playground.engine.augmentation import distort  # Numba takes a while to import
 
     shape = dataset.encoding.input_shape
-    originals = dataset.train.inputs[(page * ROWS + np.arange(ROWS)) % len(dataset.train)]
+    count = len(dataset.train)
+    originals = dataset.train.inputs[
+        (page + np.arange(ROWS) * count // ROWS) % count
+    ]  # a folder's are in order of class
     copies = np.rint(255 * distort(originals.repeat(COPIES, axis=0), shape, settings, seed=page))
     return np.hstack([originals.reshape(ROWS, 1, *shape), copies.reshape(ROWS, COPIES, *shape)]).astype(np.uint8)
 

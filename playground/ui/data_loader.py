@@ -28,8 +28,8 @@ class DataLoader:
         return self._worker.busy("document")
 
     @property
-    def busy(self) -> bool:
-        return self._worker.busy("data") or self.reading
+    def loading(self) -> bool:
+        return self._worker.busy("data")
 
     def load(self, data: Data) -> None:
         """Unless this is what it holds already, or is loading."""
@@ -69,7 +69,7 @@ class DataLoader:
     def cancel(self) -> None:
         if self.reading:
             self.stop_reading()
-        elif self.busy:
+        elif self.loading:
             self._worker.cancel("data")
             self._fail(CANCELLED)
 

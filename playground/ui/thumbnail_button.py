@@ -59,7 +59,7 @@ class ThumbnailButton(QAbstractButton):
             inks = np.array([theme.rgb(theme.class_colour(index)) for index in range(thumbnail.task.classes)])
             paint_picture(painter, image_of(shade(thumbnail.regions[::-1], inks, theme.rgb(colours.card))), box)
         if (points := thumbnail.points) is not None:
-            size = 9 if len(points) < 7 else 6 if len(points) < 20 else 3
+            size = 9 if len(points) < 7 else 6 if len(points) < 20 else min(3, box.width() / 14)
             for x, y, kind in points:
                 centre = QPointF(box.left() + x * box.width(), box.bottom() - y * box.height())
                 colour = {HIGH: colours.accent, LOW: colours.negative}.get(kind) or theme.class_colour(int(kind))

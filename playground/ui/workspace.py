@@ -110,7 +110,7 @@ class Workspace(QObject):
 
     @property
     def loading(self) -> bool:
-        return self.data_loader.busy
+        return self.data_loader.loading or self.data_loader.reading
 
     @property
     def unpainted(self) -> Dataset | None:

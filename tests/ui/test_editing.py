@@ -131,3 +131,20 @@ def test_the_choice_of_dark_is_shown_and_remembered(open_window):
     assert page(user) == theme.LIGHT.page
     user.choose("Appearance", "Dark")
     assert page(user) == page(open_window()) == theme.DARK.page
+
+
+def test_an_automatic_output_says_what_it_is(open_window):
+    user = open_window("spiral")
+    assert "Softmax output" in texts(user.window)
+    user.pick("Curve")
+    assert "Linear output" in texts(user.window)
+
+
+def test_the_epoch_is_not_cut_short_by_what_stands_beside_it(open_window):
+    user = open_window("iris")
+    user.window.resize(1200, 600)
+    user.workspace.edit(user.experiment.with_training(epochs=10_000_000))
+    user.settle()
+    user.step("epoch")
+    status = user.find("Status")
+    assert status.fontMetrics().horizontalAdvance(status.text()) <= status.width()

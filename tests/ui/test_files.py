@@ -4,6 +4,7 @@ import shutil
 
 import numpy as np
 import pytest
+from PySide6.QtWidgets import QFileDialog
 
 from playground.files.presets import read_preset
 from playground.model import Model
@@ -116,3 +117,12 @@ def test_a_long_run_that_an_edit_put_aside_is_offered_on_closing(open_window, tm
     user.name_file(tmp_path / "earlier")
     assert not user.window.isVisible()
     assert Model.load(tmp_path / "earlier.safetensors").predict([[0, 0], [0, 1], [1, 0], [1, 1]]) == list("0110")
+
+
+def test_no_save_replaces_the_open_table(open_window, table, tmp_path):
+    (tmp_path / "link.toml").symlink_to(table)
+    before, user = table.read_bytes(), open_window(table)
+    user.choose("Save", "Save the preset")
+    user.dialog(QFileDialog).setOption(QFileDialog.Option.DontConfirmOverwrite)
+    user.name_file(tmp_path / "link.toml")
+    assert "would replace the data" in user.find("Message").text() and table.read_bytes() == before

@@ -60,7 +60,8 @@ class NetworkEditor(QWidget):
         for index, (card, layer) in enumerate(zip(self.cards, experiment.layers, strict=True)):
             card.display(layer, blueprint.layers[index] if blueprint else None, problems.get(index))
         self.output.display(experiment.output, blueprint.layers[-1] if blueprint else None, problems.get("output"))
-        self.output.title.setText(f"{spelling(blueprint.output_activation)} output" if blueprint else Output.title)
+        chosen = blueprint.output_activation if blueprint and experiment.output.activation == "auto" else ""
+        self.output.title.setText(f"{spelling(chosen)} output" if chosen else Output.title)
         self._input.setText(output_text(blueprint.task.input_shape) if blueprint else "")
         self._total.setText(f"{blueprint.parameters:,} parameters" if blueprint and not problems else "")
         self._undo.setEnabled(workspace.history.can_undo)

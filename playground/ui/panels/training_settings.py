@@ -29,7 +29,9 @@ class TrainingSettings(QWidget):
         self._rare = FoldedForm(rare, self._edit)
         self._unusual = label(kind="caption", wrap=True)
         self._problem = ProblemNote(workspace.edit)
-        title = section("Training", self._rare.link("training"))
+        more = self._rare.link("training")
+        more.clicked.connect(self._sync)
+        title = section("Training", more)
         self.setLayout(
             column(title, self._problem, self._form, self._unusual, self._rare, AugmentationSettings(workspace))
         )
@@ -42,6 +44,7 @@ class TrainingSettings(QWidget):
         training, blueprint = self._workspace.experiment.training, self._workspace.blueprint
         self._form.display(training)
         self._rare.display(training)
-        show_text(self._unusual, "  ·  ".join(each.replace(" ", "\N{NO-BREAK SPACE}") for each in _unusual(training)))
+        unseen = _unusual(training) if self._rare.isHidden() else ()
+        show_text(self._unusual, "  ·  ".join(each.replace(" ", "\N{NO-BREAK SPACE}") for each in unseen))
         problems = blueprint.problems if blueprint else ()
         self._problem.display(next((problem for problem in problems if problem.place == "training"), None))

@@ -11,7 +11,7 @@ from playground.run import Snapshot
 from playground.ui import theme
 from playground.ui.cancel_loading import CancelLoading
 from playground.ui.pace import DEFAULT_SECONDS
-from playground.ui.widgets import STRETCH, Line, action, button, column, describe, divider, label, row, tool
+from playground.ui.widgets import STRETCH, Line, action, button, column, describe, divider, label, row, tool, tooltip
 from playground.ui.workspace import Workspace
 
 PACES = (120, 60, 30, DEFAULT_SECONDS, 3, None)  # seconds for a whole run; the last is as fast as possible
@@ -55,22 +55,22 @@ class Transport(QWidget):
         self._pace_text = label(kind="caption")
         self.pace.valueChanged.connect(self._set_pace)
         self.pace.setValue(PACES.index(DEFAULT_SECONDS))
-        self._status, self._time = Line(), label(kind="muted")
+        self._status, self._aside = Line(), label(kind="muted")
         self._status.setAccessibleName("Status")
-        for part in (self._status, self._time):
+        for part in (self._status, self._aside):
             part.setFont(theme.steady_font())
         self._progress = QProgressBar(textVisible=False, maximum=1000)
         self._progress.setAccessibleName("Progress")
         self._seed = button("Seed", "Start again from other random weights.", self._new_seed, "dice-5-outline")
         self._seed.setAccessibleName("New seed")
         pace = column(STRETCH, self._pace_text, self.pace, STRETCH, gap=0)
-        progress = column(STRETCH, row((self._status, 1), self._time), self._progress, STRETCH, gap=5)
+        progress = column(STRETCH, row((self._status, 1), self._aside), self._progress, STRETCH, gap=5)
         gauges = row(pace, (progress, 1), CancelLoading(workspace), gap=22, margins=(10, 0, 10, 0))
         steps = row(self._batch, self._epoch, gap=0)
         self.setLayout(row(self._restart, self._train, steps, divider(), (gauges, 1), divider(), self._seed))
         keys = [QKeySequence("Ctrl+Return"), QKeySequence("Ctrl+Enter")]  # the second is on the number pad
         action(self, "Train or pause", "", self._train.click).setShortcuts(keys)
-        self._shown: object = None
+        self._train_text = ""
         workspace.ticked.connect(self._sync)
         workspace.changed.connect(self._sync)
 
@@ -91,7 +91,10 @@ class Transport(QWidget):
         workspace, snapshot = self._workspace, self._workspace.snapshot
         status, aside, share = self._report()
         self._status.setText(status)
-        self._time.setText(aside)
+        self._status.setToolTip(tooltip(workspace.obstacle))  # which may be too long for the line
+        room, width = self._progress.width(), self._status.fontMetrics().horizontalAdvance
+        shorter = (aside, aside.partition(" at ")[0])
+        self._aside.setText(next((text for text in shorter if width(f"{status}   {text}") <= room), ""))
         self._progress.setValue(int(share * 1000))
         self._seed.setText(f" Seed {workspace.experiment.training.seed}")
         state = snapshot.status if snapshot else "ready"
@@ -99,8 +102,8 @@ class Transport(QWidget):
             part.setEnabled(not workspace.obstacle and state != "diverged")
         self._restart.setEnabled(bool(snapshot and (snapshot.step or workspace.past or state == "diverged")))
         text = "Pause" if workspace.frame.playing else "Train" if state in ("ready", "diverged") else "Train on"
-        if text != self._shown:
-            self._shown = text
+        if text != self._train_text:
+            self._train_text = text
             self._train.setText(f" {text}")
             theme.set_icon(self._train, "pause" if workspace.frame.playing else "play", "white")
 

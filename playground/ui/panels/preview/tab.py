@@ -111,7 +111,7 @@ class PreviewTab(View):
             self.note.clear()
             self.hint("Reading the data…")
             self._turn_to(self._page)
-        if workspace.loader.busy("data"):
+        if workspace.data_loader.loading:
             return  # which leaves the table in the reader's memory, so that reading it again costs little
         if (asked := (data, workspace.dataset, workspace.data_error)) != self._asked:
             self._asked = asked
