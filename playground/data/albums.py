@@ -11,11 +11,20 @@ from playground.data.column import Column
 from playground.data.content import Recent
 from playground.data.dataset import Note, Progress, counted
 from playground.data.idx import idx_pairs, is_idx, read_idx_pair
-from playground.data.pictures import Pixels, fitted, is_hidden, open_picture, pictures_in, resized, room_for
+from playground.data.pictures import (
+    Pixels,
+    entries_in,
+    fitted,
+    open_picture,
+    pictures_in,
+    read_pictures,
+    resized,
+    room_for,
+)
+from playground.data.roles import MAX_CLASSES
 from playground.errors import InputError
 from playground.experiment import Data, Shape
 
-MAX_PICTURES = 1_000_000
 TRAIN, VALIDATION, TEST = range(3)
 
 _PARTS = {"train": TRAIN, "training": TRAIN, "val": VALIDATION, "valid": VALIDATION, "validation": VALIDATION}
@@ -42,7 +51,7 @@ def read_album(path: Path, data: Data, progress: Progress) -> Album:
     choices = (data.image_size, data.image_mode)
     if pairs := idx_pairs(path):
         return _recent.get([file for pair in pairs for file in pair], choices, lambda: _read_idx(pairs, data, progress))
-    files = _labelled_files(path)
+    files = labelled_files(path)
     return _recent.get(files, (path, choices), lambda: _read_files(files, data, progress))
 
 
@@ -62,55 +71,52 @@ def _read_idx(pairs: list[tuple[Path, Path]], data: Data, progress: Progress) ->
     return Album(joined, Column("label", np.concatenate(labels)), parts)
 
 
-def _labelled_files(folder: Path) -> dict[Path, tuple[str, int]]:
+def labelled_files(folder: Path) -> dict[str, tuple[str, int]]:
     """Each picture's class and part. The classes' folders may sit within folders named train, validation and test."""
     inner = _folders_in(folder)
     if len(inner) == 1 and _folders_in(inner[0]):  # as an archive unpacks
-        return _labelled_files(inner[0])
+        return labelled_files(inner[0])
     parts = {path: _PARTS.get(path.name.lower().removeprefix("seg_").removesuffix("_set")) for path in inner}
     if not any(part == TRAIN and _folders_in(path) for path, part in parts.items()):
         parts = {folder: TRAIN}
-    files = {
-        file: (class_folder.name, part)
-        for path, part in parts.items()
-        if part is not None
-        for class_folder in _folders_in(path)
-        for file in pictures_in(class_folder)
-    }
+    files: dict[str, tuple[str, int]] = {}
+    for path, part in parts.items():
+        if part is not None:
+            for class_folder in _folders_in(path):
+                files |= dict.fromkeys(pictures_in(class_folder, len(files)), (class_folder.name, part))
     if not files:
         raise InputError(f"{folder.name} needs a subfolder for each class, with that class's pictures in it.")
-    if len(files) > MAX_PICTURES:
-        raise InputError(f"{folder.name} holds {len(files):,} pictures; the limit is {MAX_PICTURES:,}.")
+    if (classes := len({label for label, _ in files.values()})) > MAX_CLASSES:
+        raise InputError(f"{folder.name} has {classes:,} subfolders; the limit for classes is {MAX_CLASSES:,}.")
     return files
 
 
 def _folders_in(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.glob("*") if path.is_dir() and not is_hidden(path.name))
+    return [Path(entry) for entry in entries_in(folder) if entry.is_dir()]
 
 
-def _read_files(files: dict[Path, tuple[str, int]], data: Data, progress: Progress) -> Album:
+def _read_files(files: dict[str, tuple[str, int]], data: Data, progress: Progress) -> Album:
     shape = chosen_shape(_own_shape(list(files)), data)
-    pixels, kept, faults = room_for(len(files), shape), [], []  # type: ignore[var-annotated]
-    for index, file in enumerate(files):
-        progress(index / len(files))
-        try:
-            pixels[len(kept)] = fitted(open_picture(file, 2 * max(shape)), shape)
-            kept.append(files[file])
-        except InputError as error:
-            faults.append(error)
-    if not kept:
+    pixels, faults = read_pictures(
+        list(files), shape, lambda path: fitted(open_picture(path, 2 * max(shape)), shape), progress
+    )
+    if not len(pixels):
         raise faults[0]
-    notes = [Note("unreadable", f"Left out {counted(len(faults), 'file')}. {faults[0]}", True)] if faults else []
-    labels, parts = zip(*kept, strict=True)
-    return Album(pixels[: len(kept)], Column.of("label", labels, verbatim=True), np.array(parts, np.int8), tuple(notes))
+    notes = (
+        (Note("unreadable", f"Left out {counted(len(faults), 'file')}. {faults[min(faults)]}", True),) if faults else ()
+    )
+    labels, parts = zip(*(each for place, each in enumerate(files.values()) if place not in faults), strict=True)
+    return Album(pixels, Column.of("label", labels, verbatim=True), np.array(parts, np.int8), notes)
 
 
-def _own_shape(files: list[Path]) -> Shape:
+def _own_shape(files: list[str]) -> Shape:
     """The size that a spread of the pictures share, if any; in colour if any of them has some."""
     sizes, channels = set(), 1
     for file in files[:: 1 + len(files) // 60]:
         with suppress(InputError):
-            pixels = np.atleast_3d(np.asarray(open_picture(file, 2 * _LARGEST_KEPT)))
+            pixels = np.atleast_3d(np.asarray(open_picture(Path(file), 2 * _LARGEST_KEPT)))
             sizes.add(pixels.shape[:2])
-            channels = 3 if np.ptp(pixels, axis=2).max() > 8 else channels
+            channels = 3 if np.ptp(pixels.transpose(2, 0, 1).copy(), axis=0).max() > 8 else channels
+            if channels == 3 and (len(sizes) > 1 or max(pixels.shape) > _LARGEST_KEPT):
+                break  # the rest can change nothing
     return (*(sizes.pop() if len(sizes) == 1 else (_USUAL_SIDE, _USUAL_SIDE)), channels)

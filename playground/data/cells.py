@@ -26,6 +26,7 @@ _NUMBER = {
     )
     for mark, group in _GROUPS.items()
 }
+_MARK = re.compile("[.,．，]")
 _GROUP_MARK = re.compile(r"\D")
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
@@ -67,7 +68,7 @@ def quantity(text: str, mark: Mark) -> tuple[float, str]:
 def any_quantity(text: str, likelier: Mark) -> tuple[float, str]:
     """The same, but a cell that makes sense only with the other mark is read with that, as is one 1,5 among 2.5s."""
     found = quantity(text, likelier)
-    return quantity(text, _GROUPS[likelier]) if math.isnan(found[0]) else found
+    return quantity(text, _GROUPS[likelier]) if math.isnan(found[0]) and _MARK.search(text) else found
 
 
 def is_number(text: str, units: bool = False) -> bool:

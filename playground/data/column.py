@@ -116,7 +116,7 @@ class Column:
 
 
 def on_all_cores(work: Callable[[Item], Result], items: Iterable[Item], values: int) -> list[Result]:
-    """NumPy and Arrow let other threads run while they work through a column. It pays for many values only."""
+    """NumPy, Arrow and Pillow let other threads run while they work. It pays for many values only."""
     if values < 1_000_000:
         return list(map(work, items))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -126,14 +126,6 @@ def on_all_cores(work: Callable[[Item], Result], items: Iterable[Item], values: 
 def blocks(rows: int, size: int) -> list[slice]:
     """Stretches of rows, to be worked through one at a time so that they stay in the processor's cache."""
     return [slice(start, start + size) for start in range(0, rows, size)]
-
-
-def transposed(planes: NDArray[Any]) -> NDArray[Any]:
-    """Values held a column at a time, as rows."""
-    rows = np.empty(planes.shape[::-1], planes.dtype)
-    stretches = blocks(len(rows), max(64, 200_000 // max(len(planes), 1)))
-    on_all_cores(lambda block: np.copyto(rows[block], planes[:, block].T), stretches, planes.size)
-    return rows
 
 
 def label_key(text: str) -> str:

@@ -5,10 +5,10 @@ and `Body.cells`, so that a table is read by the same rules whatever its size.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
-from itertools import repeat
+from functools import cached_property
+from itertools import compress, repeat
 from typing import Any
 
 import numpy as np
@@ -31,6 +31,9 @@ _NUMERIC = (pyarrow.int64(), pyarrow.float64(), pyarrow.null())
 _NAN = pyarrow.Array.from_buffers(pyarrow.float64(), 1, [None, pyarrow.py_buffer(np.array([np.nan]))])[0]
 _PADDING = " \t\xa0\ufeff".encode()
 
+# Arrow's own allocator reserves a gigabyte, which counts against a cap on memory.
+pyarrow.set_memory_pool(pyarrow.system_memory_pool())
+
 
 def split_columns(
     lines: Lines, dialect: Separated, body: Body, first: list[Column], progress: Progress
@@ -39,7 +42,9 @@ def split_columns(
     mark: Mark = "," if any(column.mark == "," for column in first) else "."
     gaps = {text for column in first for text in column.texts or () if text.casefold() in NO_NUMBER} | _USUAL_GAPS
     plain = [all(_is_plain(column, each, gaps) for each in {mark, column.mark}) for column in first]
-    return _Splitter(lines, dialect, body, mark, gaps).split(plain, progress)
+    # If the first rows have no decimals, a later 1.234 may be over a thousand. Unknown to Arrow, it comes back as text.
+    shown = dialect.separator == "," or any(mark in text for c in compress(first, plain) for text in c.texts or ())
+    return _Splitter(lines, dialect, body, mark if shown else "\x01", gaps).split(plain, progress)
 
 
 def _is_plain(column: Column, mark: Mark, gaps: set[str]) -> bool:
@@ -54,7 +59,7 @@ class _Splitter:
     lines: Lines
     dialect: Separated
     body: Body
-    mark: Mark
+    mark: str
     gaps: set[str]  # how a missing number is written
 
     @cached_property
@@ -98,22 +103,21 @@ class _Splitter:
         """For each line, whether it might be anything but one row of data, and whether it is blank."""
         dialect, starts = self.dialect, self.lines.bounds[start:stop]
         padding = _PADDING + f"{dialect.separator}{dialect.quote}".encode()
-        at: Callable[[Indices], NDArray[np.uint8]] = partial(self.lines.bytes.take, mode="clip")
-        places, firsts = starts.copy(), at(starts)
+        places, firsts = starts.copy(), self._at(starts)
         blank, padded = _among(firsts, b"\r\n"), np.flatnonzero(_among(firsts, padding))
         for _ in range(100):  # on to the first character of a cell
             places[padded] += 1
-            firsts[padded] = at(places[padded])
+            firsts[padded] = self._at(places[padded])
             padded = padded[_among(firsts[padded], padding)]
         # No cell at all, a comment or a ruled line.
         doubtful = _among(firsts, b"\r\n#%@" + padding)
         signed = np.flatnonzero(_among(firsts, b"/`~-=+:"))
-        doubtful[signed] = _among(at(places[signed] + 1), b"/`~-=+")
+        doubtful[signed] = _among(self._at(places[signed] + 1), b"/`~-=+")
         if word := self.body.layout.first_word.encode():  # the header over again
             alike = np.flatnonzero(firsts == word[0])
             for step in range(1, len(word)):
-                alike = alike[at(places[alike] + step) == word[step]]
-            doubtful[alike[_among(at(places[alike] + len(word)), b"\r\n" + padding)]] = True
+                alike = alike[self._at(places[alike] + step) == word[step]]
+            doubtful[alike[_among(self._at(places[alike] + len(word)), b"\r\n" + padding)]] = True
         # Part of a row that spans lines; or what Arrow reads otherwise: a quote after a space, and an escape.
         if self._has_quotes:
             doubtful |= self._count(dialect.quote, start, stop) % 2 == 1
@@ -122,6 +126,9 @@ class _Splitter:
             doubtful |= self._count(dialect.escape, start, stop) > 0
         doubtful[max(len(self.lines) - FOOTER_LINES - 1 - start, 0) :] = True  # a footer, and the line before it
         return doubtful, blank
+
+    def _at(self, places: Indices) -> NDArray[np.uint8]:
+        return self.lines.bytes.take(places, mode="clip")
 
     def _count(self, text: str, start: int, stop: int) -> NDArray[np.int32]:
         """How often one or two characters come in each line."""

@@ -2,6 +2,7 @@
 
 import io
 import math
+import os
 import threading
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from playground.errors import InputError, naming
 Made = TypeVar("Made")
 
 MAX_BYTES = 2_000_000_000
-_PIECE = 64_000_000
+_PIECE = 4_000_000
 
 
 def decode_text(content: bytes) -> str:
@@ -51,16 +52,20 @@ def opened(path: Path) -> Iterator[BinaryIO]:
 def _unzipped(zipped: BinaryIO) -> bytes:
     from isal import igzip, isal_zlib
 
+    too_large = f"it unzips to more than the limit of {MAX_BYTES / 1e6:,.0f} MB"
+    size, unzipped = zipped.seek(0, io.SEEK_END), io.BytesIO()
+    zipped.seek(max(size - 4, 0))  # gzip ends with the size of its content, which is at most 1,032 times its own
+    if MAX_BYTES < int.from_bytes(zipped.read(), "little") < 1032 * size:
+        raise InputError(f"{too_large}, or is cut short.")
+    zipped.seek(0)
     try:
         with igzip.open(zipped) as file:  # type: ignore[no-untyped-call]
-            pieces: list[bytes] = []
-            while len(pieces) * _PIECE <= MAX_BYTES and (piece := file.read(_PIECE)):
-                pieces.append(piece)
+            while unzipped.write(file.read(_PIECE)):
+                if unzipped.tell() > MAX_BYTES:
+                    raise InputError(f"{too_large}.")
     except (OSError, EOFError, isal_zlib.error) as error:  # type: ignore[misc]
         raise InputError(f"it could not be unzipped: {error}.") from None
-    if sum(map(len, pieces)) > MAX_BYTES:
-        raise InputError(f"it unzips to more than the limit of {MAX_BYTES / 1e6:,.0f} MB.")
-    return b"".join(pieces)
+    return unzipped.getvalue()
 
 
 class Recent(Generic[Made]):
@@ -71,9 +76,9 @@ class Recent(Generic[Made]):
         self._made: dict[Hashable, Made] = {}
         self._lock = threading.Lock()
 
-    def get(self, paths: Iterable[Path], choices: Hashable, make: Callable[[], Made]) -> Made:
+    def get(self, paths: Iterable[str | Path], choices: Hashable, make: Callable[[], Made]) -> Made:
         try:
-            key = (choices, *((path.absolute(), (s := path.stat()).st_mtime_ns, s.st_size) for path in paths))
+            key = choices, hash(tuple(map(_stamp, paths)))
         except (OSError, ValueError):
             return make()  # which says what is wrong with the file
         with self._lock:
@@ -83,3 +88,9 @@ class Recent(Generic[Made]):
         with self._lock:
             self._made = dict([*self._made.items(), (key, made)][-self._size :])
         return made
+
+
+def _stamp(path: str | Path) -> int:
+    """Differs once the file is changed or replaced."""
+    status = os.stat(path)  # noqa: PTH116
+    return hash((path, status.st_ino, status.st_mtime_ns, status.st_size))

@@ -74,7 +74,7 @@ class Dataset:
     test: Part | None = None
     notes: tuple[Note, ...] = ()
     columns: tuple[Column, ...] = ()  # as the source has them, used or not; of pictures, only the target
-    fingerprint: str = ""  # of the user's own table, as it was read
+    fingerprint: str = ""  # of the user's own data, as it was read
 
     @property
     def target(self) -> Column:

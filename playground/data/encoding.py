@@ -206,10 +206,9 @@ class Encoding(Value):
 
     def places_by_name(self, names: Sequence[str]) -> list[int]:
         """Where each feature is among these columns."""
-        exact = {name: place for place, name in enumerate(names)}
-        places = [exact[f.name] if f.name in exact else find_name(f.name, names) for f in self.features]
+        places = find_names([feature.name for feature in self.features], names)
         if absent := [feature.name for feature, place in zip(self.features, places, strict=True) if place is None]:
-            others = [name for place, name in enumerate(names) if place not in places]
+            others = [names[place] for place in sorted(set(range(len(names))).difference(places))]
             hint = f" It does not use {listed(others)}." if others else ""
             raise InputError(f"There is no column {listed(absent)}, which the model needs.{hint}")
         return [place for place in places if place is not None]
@@ -255,13 +254,17 @@ class Encoding(Value):
         return [Column.of(f.name, (row[place] for row in picked)) for place, f in enumerate(self.features)]
 
 
-def find_name(name: str, names: Sequence[str]) -> int | None:
-    """Its place among the names: as it is spelled, or else whatever the case, spaces and punctuation."""
+def find_names(wanted: Sequence[str], names: Sequence[str]) -> list[int | None]:
+    """The place of each among the names: as it is spelled, or else whatever the case, spaces and punctuation."""
+    places: list[int | None] = [None] * len(wanted)
     for key in (str, label_key, name_key):
-        wanted = key(name)
-        if len(places := [place for place, other in enumerate(names) if key(other) == wanted]) == 1:
-            return places[0]
-    return None
+        if None not in places:
+            break
+        known: dict[str, int | None] = {}
+        for place, spelling in enumerate(map(key, names)):
+            known[spelling] = None if spelling in known else place  # a spelling that two share names neither
+        places = [known.get(key(name)) if place is None else place for name, place in zip(wanted, places, strict=True)]
+    return places
 
 
 def name_key(name: str) -> str:

@@ -12,7 +12,7 @@ from playground.data.dataset import Note, Progress, counted, stage, unwatched
 from playground.data.encoding import Encoding, Inputs, Number, listed
 from playground.data.handwriting import WORKING_SIDE, as_centred_ink
 from playground.data.idx import is_idx, read_idx_pictures
-from playground.data.pictures import fitted, is_picture, open_picture, pictures_in, pixels_of, resized, room_for
+from playground.data.pictures import fitted, is_picture, open_picture, pictures_in, pixels_of, read_pictures, resized
 from playground.data.preview import find_pixels
 from playground.data.roles import profile_columns
 from playground.data.table import Table, read_table
@@ -49,16 +49,16 @@ def read_new_rows(
 
 
 def _from_pictures(path: Path, shape: Shape, centred_ink: bool, progress: Progress) -> NewRows:
-    if not (files := pictures_in(path) if path.is_dir() else [path]):
+    if not (files := pictures_in(path) if path.is_dir() else [str(path)]):
         raise InputError(f"{path.name} holds no pictures.")
-    pixels, prepare = room_for(len(files), shape), as_centred_ink if centred_ink else fitted
-    for index, file in enumerate(files):
-        progress(index / len(files))
-        pixels[index] = prepare(open_picture(file, WORKING_SIDE if centred_ink else 2 * max(shape)), shape)
-    blank = [file.name for file, picture in zip(files, pixels, strict=True) if centred_ink and not picture.any()]
+    prepare, side = (as_centred_ink, WORKING_SIDE) if centred_ink else (fitted, 2 * max(shape))
+    pixels, faults = read_pictures(files, shape, lambda file: prepare(open_picture(file, side), shape), progress)
+    if faults:
+        raise faults[min(faults)]
+    names = [Path(file).relative_to(path.parent).as_posix() for file in files]
+    blank = [name for name, picture in zip(names, pixels, strict=True) if centred_ink and not picture.any()]
     notes = [Note("blank", f"Found nothing drawn in {listed(blank, 3)}.", warning=True)] if blank else []
-    names = Column.of("file", (file.relative_to(path.parent).as_posix() for file in files))
-    return NewRows(pixels.reshape(len(files), -1), (names,), tuple(notes))
+    return NewRows(pixels.reshape(len(files), -1), (Column.of("file", names),), tuple(notes))
 
 
 def _from_table(table: Table, encoding: Encoding) -> NewRows:
@@ -82,8 +82,9 @@ def _from_table(table: Table, encoding: Encoding) -> NewRows:
 
 def _matched(table: Table, encoding: Encoding) -> list[Column]:
     """A column for each feature: by name where both this table and the training table have names."""
-    made_up = all(feature.name == f"Column {encoding.columns.index(feature.name) + 1}" for feature in encoding.features)
-    if table.has_header and (not made_up or any(feature.name in table.names for feature in encoding.features)):
+    names = {feature.name for feature in encoding.features}
+    made_up = all(name == f"Column {position}" for position, name in enumerate(encoding.columns, 1) if name in names)
+    if table.has_header and (not made_up or names.intersection(table.names)):
         return [table.columns[place] for place in encoding.places_by_name(table.names)]
     empty = Column("", np.full(len(table), math.nan))
     width = len(table.columns)

@@ -1,15 +1,18 @@
 """Picture files and arrays of pixels: decoding them, and bringing them to one size."""
 
 import math
+import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.data.column import Column, transposed
+from playground.data.column import Column, blocks, on_all_cores
 from playground.data.dataset import Progress
 from playground.errors import InputError
 from playground.experiment import Shape
@@ -20,6 +23,8 @@ if TYPE_CHECKING:
 Pixels = NDArray[np.uint8]  # pictures × height × width × channels
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tif", ".tiff", ".pgm", ".ppm")
+MAX_PICTURES = 1_000_000
+MAX_PIXELS = 100_000_000  # in one picture
 MAX_PIXEL_BYTES = 2_000_000_000
 
 _SMALLEST_SIDE = 8
@@ -29,28 +34,70 @@ def is_picture(path: Path) -> bool:
     return path.suffix.lower() in SUFFIXES
 
 
-def pictures_in(folder: Path) -> list[Path]:
-    """At any depth, less those that are hidden."""
-    found = (path for path in folder.rglob("*") if is_picture(path) and path.is_file())
-    return sorted(path for path in found if not any(map(is_hidden, path.relative_to(folder).parts)))
+def entries_in(folder: str | Path) -> list[os.DirEntry[str]]:
+    """By name, less those that are hidden."""
+    try:
+        with os.scandir(folder) as entries:
+            shown = (entry for entry in entries if not entry.name.startswith((".", "__MACOSX")))
+            return sorted(shown, key=attrgetter("name"))
+    except OSError as error:
+        raise InputError(f"Could not read {folder}: {error.strerror}.") from None
 
 
-def is_hidden(name: str) -> bool:
-    return name.startswith((".", "__MACOSX"))
+def pictures_in(folder: str | Path, found_already: int = 0) -> list[str]:
+    """Their paths, at any depth. Making a `Path` of each would take longer than finding it."""
+
+    def walk(inner: str | Path) -> Iterator[str]:
+        for entry in entries_in(inner):
+            if entry.is_dir(follow_symlinks=False):
+                yield from walk(entry.path)
+            elif entry.name.lower().endswith(SUFFIXES) and entry.is_file():
+                yield entry.path
+
+    files = list(islice(walk(folder), MAX_PICTURES + 1 - found_already))
+    if found_already + len(files) > MAX_PICTURES:
+        raise InputError(f"The folder holds more than the limit of {MAX_PICTURES:,} pictures.")
+    return files
+
+
+def read_pictures(
+    files: Sequence[str], shape: Shape, read: Callable[[Path], Pixels], progress: Progress
+) -> tuple[Pixels, dict[int, InputError]]:
+    """The pictures that could be read, and what is wrong with each of the others, by its place among the files."""
+    pixels, faults = room_for(len(files), shape), {}
+
+    def fill(place: int) -> None:
+        try:
+            pixels[place] = read(Path(files[place]))
+        except InputError as error:
+            faults[place] = error
+
+    for block in blocks(len(files), 8):
+        progress(block.start / len(files))
+        on_all_cores(fill, range(len(files))[block], 8 * _size_of(files[block.start]))
+    return (np.delete(pixels, list(faults), axis=0) if faults else pixels), faults
+
+
+def _size_of(file: str) -> int:
+    try:
+        return os.stat(file).st_size  # noqa: PTH116
+    except OSError:
+        return 0  # reading it will say what is wrong
 
 
 def open_picture(path: Path, least_side: int) -> "Image":
     """Upright, opaque, and grey or RGB. It may be decoded smaller than it is, but not below this side."""
     from PIL import Image, ImageOps
 
+    warnings.filterwarnings("ignore", module="PIL")  # they concern metadata, or a size that has its own limit here
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path) as file:
-            if file.width * file.height > 100_000_000:
+        with Image.open(path) as picture:
+            if picture.width * picture.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
-            file.draft(None, (least_side, least_side))
-            picture = ImageOps.exif_transpose(file)
+            picture.draft(None, (least_side, least_side))
+            ImageOps.exif_transpose(picture, in_place=True)
     except Image.DecompressionBombError:
-        raise InputError(f"{path.name} has more than the limit of 100 million pixels.") from None
+        raise InputError(f"{path.name} has more than the limit of {MAX_PIXELS // 10**6} million pixels.") from None
     except (OSError, ValueError, SyntaxError) as error:
         cause = getattr(error, "strerror", None) or "it is damaged, or not a picture"
         raise InputError(f"Could not read {path}: {cause}.") from None
@@ -64,19 +111,27 @@ def opaque(picture: "Image") -> "Image":
     if picture.mode.startswith("I"):  # 16 bits
         picture = Image.fromarray((np.asarray(picture) >> 8).clip(0, 255).astype(np.uint8))
     if picture.has_transparency_data:
-        picture = picture.convert("RGBA")
-        colours = np.asarray(picture)
-        ink = colours[colours[..., 3] > 0, :3]
-        is_white_ink = ink.size > 0 and ink.min() > 200  # which would vanish on white
-        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "black" if is_white_ink else "white"), picture)
-    return picture.convert("L" if picture.mode in ("1", "L") else "RGB")
+        picture = _in_mode(picture, "RGBA")
+        if picture.getchannel("A").getextrema() != (255, 255):  # a screenshot has the channel, but no use for it
+            picture = Image.alpha_composite(Image.new("RGBA", picture.size, _paper_for(np.asarray(picture))), picture)
+    return _in_mode(picture, "L" if picture.mode in ("1", "L") else "RGB")
+
+
+def _paper_for(rgba: Pixels) -> str:
+    """White, unless the ink would vanish on it."""
+    inked, dark = rgba[..., 3] > 0, (rgba[..., 0] <= 200) | (rgba[..., 1] <= 200) | (rgba[..., 2] <= 200)
+    return "black" if inked.any() and not (inked & dark).any() else "white"
+
+
+def _in_mode(picture: "Image", mode: str) -> "Image":
+    return picture if picture.mode == mode else picture.convert(mode)  # which would copy it
 
 
 def fitted(picture: "Image", shape: Shape) -> Pixels:
     """The whole picture, stretched to this shape."""
     from PIL import Image
 
-    converted = picture.convert("L" if shape[2] == 1 else "RGB")
+    converted = _in_mode(picture, "L" if shape[2] == 1 else "RGB")
     return np.asarray(converted.resize((shape[1], shape[0]), Image.Resampling.BILINEAR)).reshape(shape)
 
 
@@ -120,7 +175,8 @@ def pixels_of(columns: Sequence[Column]) -> Pixels | None:
         if numbers.dtype != np.uint8 and not ((numbers >= 0) & (numbers <= 255) & (numbers == numbers.round())).all():
             return None
         plane[:] = numbers
-    rows = transposed(planes)
+    rows = np.empty(planes.shape[::-1], np.uint8)
+    on_all_cores(lambda block: np.copyto(rows[block], planes[:, block].T), blocks(len(rows), 250), planes.size)
     by_pixel = rows.reshape(-1, *shape)
     if shape[2] == 1:
         return by_pixel

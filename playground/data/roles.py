@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from playground.data.cells import MISSING, is_date, number_text
 from playground.data.column import Column, Floats
 from playground.data.dataset import Note, counted
-from playground.data.encoding import find_name, listed
+from playground.data.encoding import find_names, listed
 from playground.data.table import Table
 from playground.errors import InputError
 from playground.experiment import Data
@@ -85,10 +86,7 @@ class Profile:
 
 def profile_columns(table: Table, data: Data) -> tuple[list[Profile], list[Note]]:
     """Each column's type and role, the target aside: the user's choices where there are any, else ours."""
-    chosen = {
-        key: {find_column(table, name) for name in getattr(data, key)}
-        for key in ("use", "ignore", "numbers", "categories")
-    }
+    chosen = {key: set(_find_columns(table, getattr(data, key))) for key in ("use", "ignore", "numbers", "categories")}
     profiles, notes = [], []
     for place, column in enumerate(table.columns):
         kind = (
@@ -107,14 +105,19 @@ def profile_columns(table: Table, data: Data) -> tuple[list[Profile], list[Note]
 
 def find_column(table: Table, column: int | str) -> int:
     """The place of a column, given its name or its position from 1."""
-    place = find_name(column, table.names) if isinstance(column, str) else None
-    if place is None and re.fullmatch(r"\d{1,9}", str(column).strip()) and 1 <= int(column) <= len(table.columns):
-        place = int(column) - 1
-    if place is None:
-        raise InputError(
-            f'There is no column "{column}". The {len(table.columns):,} columns are {listed(table.names, 30)}.'
-        )
-    return place
+    return _find_columns(table, [column])[0]
+
+
+def _find_columns(table: Table, columns: Sequence[int | str]) -> list[int]:
+    places = []
+    for column, place in zip(columns, find_names(list(map(str, columns)), table.names), strict=True):
+        if place is None or isinstance(column, int):
+            if not re.fullmatch(r"\d{1,9}", str(column).strip()) or not 1 <= int(column) <= len(table.columns):
+                known = f"The {len(table.columns):,} columns are {listed(table.names, 30)}."
+                raise InputError(f'There is no column "{column}". {known}')
+            place = int(column) - 1
+        places.append(place)
+    return places
 
 
 def usual_target(profiles: list[Profile]) -> int:

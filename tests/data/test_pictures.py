@@ -1,15 +1,19 @@
 """Pictures, from IDX files, tables of pixels and folders."""
 
 import gzip
+import shutil
 import struct
 
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from playground.data import load_dataset, read_new_rows, read_preview
+import playground
+from playground.data import albums, load_dataset, pictures, read_new_rows, read_preview
+from playground.data.fingerprint import fingerprint_of
 from playground.errors import InputError
 from playground.experiment import Data
+from playground.files.presets import write_preset
 
 
 def stripes(count, channels=1):
@@ -80,6 +84,48 @@ def test_pictures_that_came_set_aside_stay_so(tmp_path, form):
     dataset = load_dataset(Data(source=str(tmp_path)))
     assert (len(dataset.train), len(dataset.validation)) == (34, 6)
     assert set(map(bytes, dataset.test.inputs)) == set(map(bytes, stripes(10)[0]))
+
+
+@pytest.mark.parametrize("form", [as_idx, as_folders])
+def test_a_preset_and_a_model_say_when_their_pictures_have_changed(tmp_path, form):
+    (folder := tmp_path / "stripes").mkdir()
+    pixels, labels = stripes(40)
+    model = playground.train(form(folder, pixels, labels), epochs=1)
+    model.save(tmp_path / "mine.safetensors")
+    write_preset(model.experiment, tmp_path / "mine.toml")
+
+    def changed():
+        runs = (playground.start(tmp_path / name) for name in ("mine.toml", "mine.safetensors"))
+        return ["changed" in [note.kind for note in run.dataset.notes] for run in runs]
+
+    assert changed() == [False, False]
+    pixels[3, 0, 0] += 1
+    form(folder, pixels, labels)
+    assert changed() == [True, True]
+
+
+def test_a_folders_fingerprint_follows_whatever_moves_the_split_and_survives_copying(tmp_path):
+    def fingerprint(folder):
+        return fingerprint_of(Data(source=str(folder)))
+
+    first = fingerprint(as_folders(tmp_path / "first", *stripes(10)))
+    copy = shutil.copytree(tmp_path / "first", tmp_path / "copy", copy_function=shutil.copy)
+    (copy / "0" / "Thumbs.db").write_text("?")
+    assert fingerprint(copy) == first != ""
+    (copy / "0" / "0.png").rename(copy / "0" / "last.png")
+    renamed = fingerprint(copy)
+    (copy / "0" / "last.png").rename(copy / "1" / "0.png")
+    assert len({first, renamed, fingerprint(copy)}) == 3
+
+
+@pytest.mark.parametrize(("module", "limit"), [(pictures, "MAX_PICTURES"), (albums, "MAX_CLASSES")])
+def test_too_many_pictures_or_classes_are_refused_before_any_is_decoded(tmp_path, monkeypatch, module, limit):
+    for name in "abc":
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "broken.png").write_text("?")
+    monkeypatch.setattr(module, limit, 2)
+    with pytest.raises(InputError, match="limit"):
+        read_preview(Data(source=str(tmp_path)))
 
 
 def test_a_folder_of_mixed_files(tmp_path):

@@ -215,6 +215,11 @@ def test_a_late_word_in_a_column_of_numbers_is_named(saved, either_size):
     assert '"oops" on line 902' in preview.notes[0].message
 
 
+def test_thousands_that_start_late_are_not_taken_for_decimals(saved, either_size):
+    text = "mass;kind\n" + "".join(f"{german(mass)};{mass % 3}\n" for mass in range(500, 1500))
+    assert read(saved(text)).columns[0].mean == 999.5
+
+
 def test_a_short_row_is_kept_and_named(saved, either_size):
     preview = read(saved(CLEAN + "4.5,700\n"))
     assert preview.rows == 9
@@ -284,6 +289,13 @@ def test_a_zipped_table(saved):
     assert rows_of(read(saved(gzip.compress(CLEAN.encode()), ".csv.gz"))) == ROWS
     with pytest.raises(InputError, match="could not be unzipped"):
         read(saved(gzip.compress(CLEAN.encode())[:40], ".csv.gz"))
+
+
+def test_a_zipped_file_past_the_limit_is_refused(saved, monkeypatch):
+    monkeypatch.setattr(content, "MAX_BYTES", 1000)
+    for zipped in (gzip.compress(10 * CLEAN.encode()), gzip.compress(10 * CLEAN.encode()) + gzip.compress(b"")):
+        with pytest.raises(InputError, match="unzips to more than the limit"):
+            read(saved(zipped, ".csv.gz"))
 
 
 def test_a_file_past_the_limit_is_refused_unread(saved):
