@@ -3,10 +3,12 @@
 import json
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
+from playground.cli.common import check_destination
 from playground.cli.inspect import add_reading_arguments, reading
-from playground.errors import InputError
 from playground.files.predictions import Predictions, predict_file, write_predictions
 from playground.model import Model
 
@@ -19,8 +21,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    if arguments.out and arguments.out.suffix.lower() != ".csv":
-        raise InputError(f"--out needs a name that ends in .csv, not {arguments.out}.")
+    if arguments.out:
+        check_destination(arguments.out, "--out", ".csv")
     model = Model.load(arguments.model)
     predictions = [predict_file(model, path, reading=reading(str(path), arguments)) for path in arguments.files]
     for some in predictions:
@@ -29,15 +31,25 @@ def run(arguments: Namespace) -> None:
     if arguments.out:
         write_predictions(predictions, arguments.out)
     if arguments.json:
-        print(json.dumps([row for some in predictions for row in some.as_json()]))
+        _print_json(row for some in predictions for row in some.as_json())
     elif not arguments.out:
         for some in predictions:
-            for row in range(len(some)):
-                name = f"{some.new_rows.columns[0].text(row)}\t" if model.encoding.is_image else ""
-                print(name + _in_words(some, row))
+            sys.stdout.writelines(_in_words(some, named=model.encoding.is_image))
 
 
-def _in_words(predictions: Predictions, row: int) -> str:
-    answer = predictions.prediction(row)
-    doubt = "\tunsure" if predictions.is_unsure(row) else ""
-    return f"{answer}\t{predictions.answers[row].max():.1%}{doubt}" if predictions.classes else f"{answer:.6g}"
+def _print_json(rows: Iterator[object]) -> None:
+    """One list, a stretch at a time, since a million answers as dicts would take gigabytes."""
+    before = "["
+    while stretch := list(islice(rows, 1000)):
+        sys.stdout.write(before + json.dumps(stretch)[1:-1])
+        before = ", "
+    print("]")
+
+
+def _in_words(predictions: Predictions, named: bool) -> Iterator[str]:
+    """A line for each row."""
+    confidences = predictions.answers.max(axis=1).tolist() if predictions.classes else []
+    for row in range(len(predictions)):
+        name = f"{predictions.new_rows.columns[0].text(row)}\t" if named else ""
+        answer, doubt = predictions.prediction(row), "\tunsure" if predictions.is_unsure(row) else ""
+        yield f"{name}{answer}\t{confidences[row]:.1%}{doubt}\n" if confidences else f"{name}{answer:.6g}\n"

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import playground
+from playground.cli import main
 from playground.data import load_dataset
 from playground.errors import InputError
 from playground.experiment import Data, Experiment
@@ -82,6 +83,14 @@ def test_the_command_answers_in_the_targets_units(saved, command, tmp_path):
     command("train", table, "--out", tmp_path / "line.safetensors")
     answers = command("predict", tmp_path / "line.safetensors", saved("x\n2\n"), saved("8\n5\n"))
     assert answers == [{"prediction": pytest.approx(y, abs=15)} for y in (1100, 1400, 1250)]
+
+
+def test_the_command_lists_many_answers_in_order(model, saved, command, tmp_path, capsys):
+    model.save(path := tmp_path / "trees.safetensors")
+    rows = saved("1.5,clay,2\n8.5,sand,\n" * 1001)
+    assert [row["prediction"] for row in command("predict", path, rows)] == ["=low", "high"] * 1001
+    assert main(["predict", str(path), rows]) == 0
+    assert capsys.readouterr().out.splitlines()[-1] == f"high\t{model.probabilities(NEW)[1, 1]:.1%}"
 
 
 def test_a_preset_saved_with_its_data_can_be_moved(saved, tmp_path):
