@@ -1,9 +1,11 @@
 """Marks on a plot where live settings were changed."""
 
+import re
 from itertools import groupby
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetrics
 
 from playground.experiment import Dropout, Training
 from playground.experiment.training import Augmentation
@@ -35,7 +37,7 @@ class ChangeMarks:
         self.name = plot.add(pg.TextItem())
         self.name.setFont(theme.font(11, theme.MEDIUM))
         self.name.textItem.document().setDocumentMargin(2)
-        self.name.setZValue(10)
+        self.name.setZValue(-0.5)  # under the curves
         self._shown: object = None
         plot.plotItem.vb.sigResized.connect(self._place_name)
 
@@ -51,9 +53,10 @@ class ChangeMarks:
         """It starts at its line if there is room, and is never cut off: half a number would mislead."""
         if self._naming and self.texts:
             box, (across, up) = self._plot.plotItem.vb, self._plot.viewRange()
-            self.name.setTextWidth(-1)
-            if self.name.boundingRect().width() > box.width():
-                self.name.setTextWidth(box.width())
+            first, *others = self.texts[max(self.texts)]
+            text = first + f" +{len(others)}" * bool(others)
+            fits = QFontMetrics(self.name.textItem.font()).horizontalAdvance(text) + 4 <= box.width()
+            self.name.setText(text if fits else re.sub(r" (?=\S+ → )", "\n", text), theme.colours().caution)
             width = self.name.boundingRect().width() / max(box.width(), 1) * (across[1] - across[0])
             self.name.setPos(min(max(self.texts), across[1] - width), up[1])
 
@@ -64,10 +67,7 @@ class ChangeMarks:
         dashed.setStyle(Qt.PenStyle.DashLine)
         self._lines = [self._plot.add(pg.InfiniteLine(epoch, pen=dashed)) for epoch in self.texts]
         self.name.setVisible(self._naming and bool(self.texts))
-        if self.texts:
-            first, *others = self.texts[max(self.texts)]
-            self.name.fill = pg.mkBrush(theme.colours().caution_wash)
-            self.name.setText(first + f" +{len(others)}" * bool(others), theme.colours().caution)
+        self.name.fill = pg.mkBrush(theme.colours().caution_wash)
 
     def near(self, epoch: float) -> list[str]:
         reach = NEAR * self._plot.plotItem.vb.viewPixelSize()[0]

@@ -40,6 +40,20 @@ class Regions:
     row_answers: NDArray[np.floating]  # from all of each row's features, wherever it lies on the plane
 
 
+def _sheet(encoding: Encoding, plane: Slice, rows: ShownRows | None, regions: Regions | None) -> Sheet:
+    """The rows, and then the answer at each place on the grid."""
+    headings = [f"Probability of {name}" for name in encoding.classes] or ["Prediction"]
+    yield ["Series", *(axis.name for axis in plane.axes), encoding.target_name, *headings]
+    if rows:
+        truths = [encoding.classes[int(t)] for t in rows.targets] if encoding.classes else None
+        parts = ["Validation" if held else "Training" for held in rows.held_back]
+        yield from zip(parts, *plane.positions(rows), truths or encoding.decode_targets(rows.targets), strict=True)
+    if regions:
+        places = np.meshgrid(*plane.ticks(len(regions.picture)))
+        grid = np.dstack([*places, regions.answers]).reshape(places[0].size, -1)
+        yield from (["Grid", x, y, "", *answers] for x, y, *answers in map(np.ndarray.tolist, grid))
+
+
 class PlaneView(RowsView):
     def __init__(self, workspace: Workspace, *tools: Item) -> None:
         super().__init__(workspace, grid=False)
@@ -100,23 +114,7 @@ class PlaneView(RowsView):
         return answer
 
     def numbers(self) -> Sheet:
-        """The rows, and then the answer at each place on the grid."""
-        if not (self.plane and self.plotted):
-            return []
-        encoding, rows = self.plotted.encoding, self.rows
-        lines: list[list[str | float]] = []
-        if rows:
-            truths = [encoding.classes[int(t)] for t in rows.targets] if encoding.classes else None
-            cells = zip(*self.plane.positions(rows), truths or encoding.decode_targets(rows.targets), strict=True)
-            lines += [
-                ["Validation" if held else "Training", *row] for held, row in zip(rows.held_back, cells, strict=True)
-            ]
-        if self.regions:
-            places = np.meshgrid(*self.plane.ticks(len(self.regions.picture)))
-            grid = np.dstack([*places, self.regions.answers]).reshape(places[0].size, -1)
-            lines += [["Grid", x, y, "", *answers] for x, y, *answers in grid.tolist()]
-        answers = [f"Probability of {name}" for name in encoding.classes] or ["Prediction"]
-        return [["Series", *(axis.name for axis in self.plane.axes), encoding.target_name, *answers], *lines]
+        return _sheet(self.plotted.encoding, self.plane, self.rows, self.regions) if self.plane and self.plotted else []
 
     def restyle(self) -> None:
         self.plot.plotItem.vb.setBackgroundColor(theme.colours().field)

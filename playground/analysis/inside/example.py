@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -112,8 +112,12 @@ class Example:
         if layer == self.last:
             return output_names(encoding, self.blueprint.outputs).__getitem__
         if layer == INPUT and not encoding.is_image:
-            return input_names(encoding).__getitem__
+            return self._input_names.__getitem__
         return partial(name_in, self.output_of(layer).shape)
+
+    @cached_property
+    def _input_names(self) -> list[str]:
+        return input_names(self.model.encoding)
 
     def sheet(self) -> Iterator[Sequence[str | float]]:
         """Every number on the way forward and back."""

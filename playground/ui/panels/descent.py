@@ -7,6 +7,7 @@ import pyqtgraph as pg
 
 from playground.analysis import descent
 from playground.analysis.boundary import contours, tint
+from playground.analysis.inside.working import figure
 from playground.data import Dataset
 from playground.data.column import Floats
 from playground.model import Model
@@ -105,7 +106,7 @@ class DescentView(View):
         self.path.setData(*path.clip(-descent.LARGEST, descent.LARGEST).T)
         for ball, height in zip(self._balls, (costs[-1], bias), strict=True):
             ball.setData(x=[weight], y=[np.nan_to_num(height)])
-        self.note.setText(f"weight {number(weight)}" + f", bias {number(bias)}" * ("0.bias" in model.weights))
+        self.note.setText(f"weight {figure(weight, 4)}" + f", bias {figure(bias, 4)}" * ("0.bias" in model.weights))
 
     def _show_surface(self, surface: CostSurface) -> None:
         self.surface, colours = surface, theme.colours()
@@ -121,7 +122,7 @@ class DescentView(View):
         weights, biases = self.surface.ticks
         across = np.abs(weights - weight).argmin()
         if bias is None:
-            return f"Weight {number(weights[across])}\nCost {number(self.curve.getData()[1][across])}"
+            return f"Weight {figure(weights[across], 4)}\nCost {number(self.curve.getData()[1][across])}"
         up = np.abs(biases - bias).argmin()
         cost = self.surface.costs[up, across]
-        return f"Weight {number(weights[across])}, bias {number(biases[up])}\nCost {number(cost)}"
+        return f"Weight {figure(weights[across], 4)}, bias {figure(biases[up], 4)}\nCost {number(cost)}"

@@ -14,7 +14,7 @@ from playground.analysis.names import column_label
 from playground.ui import theme
 
 NAME_ROOM = 23  # pixels beside the numbers of an upright axis
-OVERHANG = 24  # pixels by which its name may be longer than it is
+OVERHANG = 14  # pixels by which its name may be longer than it is
 
 
 class PlotAxis(pg.AxisItem):  # type: ignore[misc]

@@ -36,6 +36,11 @@ class Tiles:
     names: list[str]
     reach: float  # the size of weight that gets the full colour
 
+    def sheet(self) -> Sheet:
+        yield ["Unit", "Row", *(f"Column {place + 1}" for place in range(self.weights.shape[2]))]
+        for at, row in np.ndindex(self.weights.shape[:2]):
+            yield [self.names[at], row + 1, *self.weights[at, row].tolist()]
+
 
 def _tiles(model: Model, layer: int, channel: int) -> Tiles:
     weights = weight_pictures(model, layer, range(MOST_TILES), channel)
@@ -99,10 +104,7 @@ class TileGrid(PaintedArea):
         return ""
 
     def numbers(self) -> Sheet:
-        assert self.tiles
-        weights, names = self.tiles.weights, self.tiles.names
-        yield ["Unit", "Row", *(f"Column {place + 1}" for place in range(weights.shape[2]))]
-        yield from ([names[at], row + 1, *weights[at, row].tolist()] for at, row in np.ndindex(weights.shape[:2]))
+        return self.tiles.sheet() if self.tiles else []
 
 
 class FiltersView(View):

@@ -74,6 +74,12 @@ class Arrangement:
         targets = self.rows.targets if self.encoding.classes else self.encoding.decode_targets(self.rows.targets)
         return np.column_stack([projection.points[:, 0], targets])
 
+    def sheet(self) -> Sheet:
+        yield ["Layer", "Right answer", "Across", "Up"]
+        for projection in self.projections:
+            for target, point in zip(self.rows.targets, self.points(projection).tolist(), strict=True):
+                yield [layer_name(self.blueprint, projection.layer), answer_name(self.encoding, target), *point]
+
 
 @cache
 def _stamp(shade: str, marker: str, size: int, ratio: float) -> QPixmap:
@@ -199,12 +205,7 @@ class Scatters(PaintedArea):
         self.viewport().update()
 
     def numbers(self) -> Sheet:
-        shown = self.arrangement
-        assert shown
-        yield ["Layer", "Right answer", "Across", "Up"]
-        for projection in shown.projections:
-            for target, point in zip(shown.rows.targets, shown.points(projection).tolist(), strict=True):
-                yield [layer_name(shown.blueprint, projection.layer), answer_name(shown.encoding, target), *point]
+        return self.arrangement.sheet() if self.arrangement else []
 
 
 def _draw_axis(painter: QPainter, box: QRectF, name: str, values: np.ndarray | None) -> None:
