@@ -201,36 +201,44 @@ def drawing(driver):
     }
 
 
-def opening(driver, table):
-    """Opens a large table, previews it, ignores a column, and predicts all of its rows."""
-    from playground.ui.panels.predict.tab import PredictTab
-    from playground.ui.panels.preview.tab import PreviewTab
+def touring(driver, file, data):
+    """Opens a file, trains for a moment, visits every page, predicts all of the data, and changes how it is read."""
+    from playground.experiment import Dense
+    from playground.ui.pages import Pages
+    from playground.ui.tabs import TABS
 
     window, workspace, figures = driver.window, driver.workspace, {}
 
-    def watch(name, action, done):
+    def at_rest():
+        return not workspace.loading and driver.caught_up() and workspace.loader.idle and workspace.analyst.idle
+
+    def watch(name, action, done=at_rest):
         start = time.perf_counter()
         action()
         turns = [start, *driver.wait(done), time.perf_counter()]
         figures[f"{name}, s"] = turns[-1] - start
         figures[f"{name}: longest stall, ms"] = 1e3 * max(b - a for a, b in pairwise(turns + driver.rest(0.1)))
 
-    def previewed():
-        return not workspace.loading and driver.caught_up() and not workspace.loader.busy(window.findChild(PreviewTab))
-
-    def ignore():
-        columns = window.findChild(PreviewTab).columns
-        columns.role_chosen.emit([columns.cells.lines[1][0]], "ignored")
-
-    def predict():
-        window.tabs.turn_to("Predict")
-        window.findChild(PredictTab).open([table])
-
-    driver.wait(lambda: driver.caught_up() and workspace.engine_progress is None)
-    watch("open", lambda: window.opener.open(table), lambda: not workspace.loading and driver.caught_up())
-    watch("preview", window.show_data, previewed)
-    watch("ignore a column", ignore, previewed)
-    watch("predict", predict, lambda: window.findChild(PredictTab).file.answered)
+    driver.wait(lambda: at_rest() and workspace.engine_progress is None)
+    watch("open", lambda: window.opener.open(file))
+    workspace.edit(workspace.experiment.with_training(epochs=10**6, early_stopping="off"))
+    end = time.perf_counter() + 3
+    watch("train", driver.play_flat_out, lambda: time.perf_counter() > end)
+    watch("pause", lambda: workspace.play(False), lambda: not workspace.frame.playing)
+    driver.wait(at_rest)
+    for name in list(TABS)[1:]:
+        watch(name, partial(window.tabs.turn_to, name))
+        for pages in window.tabs.currentWidget().findChildren(Pages):
+            for page in list(pages.switch.chips)[1:]:
+                watch(f"{name}, {page}", partial(pages.turn_to, page))
+    predicting, files = window.tabs.content_of("Predict"), sorted(Path(data).glob("*/*")) or [data]
+    watch("predict all", lambda: predicting.open([*map(str, files)]))
+    window.tabs.turn_to("Train")
+    driver.wait(at_rest)
+    experiment = workspace.experiment
+    watch("add a layer", lambda: workspace.edit(experiment.replace(layers=[*experiment.layers, Dense()])))
+    watch("undo", workspace.undo)
+    watch("split anew", lambda: workspace.edit_data(experiment.data.replace(split_seed=1)))
     return figures | {"peak memory, MB": megabytes("VmHWM")}
 
 
@@ -274,13 +282,13 @@ def command_line(preset):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=0, help="instead, watch the memory of mnist-cnn for this long")
-    parser.add_argument("--table", help="instead, open, preview and predict this file")
+    parser.add_argument("--table", help="instead, take this file through every tab")
     parser.add_argument("--act", nargs="+", help=argparse.SUPPRESS)
     arguments, scene = parser.parse_args(), ("benchmarks.window", "--act")
     if arguments.act:
         return act(*arguments.act)
     if arguments.table:
-        return report(arguments.table, measure(*scene, "opening", "xor", arguments.table))
+        return report(arguments.table, measure(*scene, "touring", "xor", arguments.table, arguments.table))
     if arguments.minutes:
         return report("mnist-cnn", measure(*scene, "watching", "mnist-cnn", 60 * arguments.minutes, 1000))
     with tempfile.TemporaryDirectory() as empty:
