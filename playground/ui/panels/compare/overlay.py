@@ -66,7 +66,7 @@ class Overlay(Card):
             y = 100 * (1 - y if logarithmic else y) if shares else y  # as logarithms, 98% and 99% would look alike
             x, y = (x[y > 0], y[y > 0]) if logarithmic else (x, y)
             diverged = entry.run.status == "diverged"
-            name = entry.label + " (training)" * lacking + " (diverged)" * diverged
+            name = entry.label + (" (diverged)" if diverged else " (training)" * lacking)
             colour = theme.class_colour(entry.colour)
             line.setData(x, np.log10(y) if logarithmic else y, pen=pen(colour, 2), name=name, antialias=True)
             keys.append((name, colour, "line"))

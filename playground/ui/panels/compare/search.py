@@ -126,8 +126,7 @@ class SearchPage(TrialsPage):
         return self._usual.with_ranges(self._edits)
 
     def _edit(self, name: str, end: int, entry: Any) -> None:
-        if self._usual is None:
-            return
+        assert self._usual
         low, high = self._space().range(name)
         try:
             self._edits[name] = self._usual.with_ranges({name: (low, entry) if end else (entry, high)}).range(name)

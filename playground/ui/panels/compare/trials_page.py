@@ -102,7 +102,8 @@ class TrialsPage(QFrame):
     def lay_out(self, heading: str, choices: QLayout, plot: QWidget, table: QWidget) -> None:
         title = label(heading, "title")
         title.setFixedHeight(26)
-        body = column(title, choices, self.effort_form, STRETCH, self.job, gap=7, margins=(16, 10, 16, theme.GAP))
+        self._choices = frame(column(choices, self.effort_form, gap=7))
+        body = column(title, self._choices, STRETCH, self.job, gap=7, margins=(16, 10, 16, theme.GAP))
         card = frame(body, "card")
         card.setFixedWidth(CHOICES_WIDTH)
         self.job.setContentsMargins(0, 4, 0, 0)
@@ -112,7 +113,10 @@ class TrialsPage(QFrame):
         self._catch_up()
 
     def _catch_up(self) -> None:
-        if self.isVisible() and (dataset := self.workspace.dataset):
+        if not self.isVisible():
+            return
+        self._choices.setEnabled(self.workspace.dataset is not None)
+        if dataset := self.workspace.dataset:
             if dataset.encoding.is_image:
                 self._set_effort(self.effort.replace(folds="off"))
             self.effort_form.findChildren(Field)[-1].setEnabled(not dataset.encoding.is_image)
