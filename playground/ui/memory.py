@@ -22,9 +22,6 @@ class Collector(QObject):
         timer = QTimer(self, interval=INTERVAL)
         timer.timeout.connect(self._collect)
         timer.start()
-        self._later = QTimer(self, singleShot=True, interval=DELAY)
-        self._later.timeout.connect(self._give_back)
-        workspace.changed.connect(lambda: self._later.isActive() or self._later.start())
         gc.freeze()  # what has been imported is here to stay, and looking through it takes a tenth of a second
 
     def _collect(self) -> None:
@@ -36,9 +33,10 @@ class Collector(QObject):
         if due[0]:
             gc.collect(2 if due[2] and not self._starting else 1 if due[1] else 0)
 
-    def _give_back(self) -> None:
-        """Linux's allocator would keep what old runs and data sets took."""
-        if not self._starting:
-            gc.collect()
-        if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-            self._workspace.loader.submit(self, lambda: trim(0), lambda _: None)
+
+def release_memory_after_changes(workspace: Workspace) -> None:
+    """Linux's allocator would keep what old runs and data sets took."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        timer = QTimer(workspace, singleShot=True, interval=DELAY)
+        timer.timeout.connect(lambda: workspace.loader.submit(timer, lambda: trim(0), lambda _: None))
+        workspace.changed.connect(lambda: timer.isActive() or timer.start())

@@ -13,6 +13,7 @@ from playground.ui.documents import Document
 from playground.ui.filing import Filing
 from playground.ui.history import Entry
 from playground.ui.keyboard import EnterPresses, FocusRing, move_focus
+from playground.ui.memory import release_memory_after_changes
 from playground.ui.opener import Opener
 from playground.ui.panels.data_picker import DataPicker
 from playground.ui.panels.gallery import LessonGallery
@@ -74,6 +75,7 @@ class Window(QMainWindow):
         workspace.fixed.connect(lambda fix: self.toast.tell(f"Done: {fix}. The old run was put aside.", workspace.undo))
         workspace.set_aside.connect(partial(self.toast.tell, "The trained network was put aside.", workspace.undo))
         self.saver.changed.connect(self._retitle)
+        release_memory_after_changes(workspace)
         workspace.start()
         picker.draw_thumbnails()
         self.opener.announce(document)

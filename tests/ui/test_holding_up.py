@@ -1,8 +1,10 @@
 """Moved, changed and damaged files; errors that nothing expected; and a short random walk."""
 
+import gc
 import shutil
 import sys
 import threading
+import weakref
 
 import numpy as np
 import pytest
@@ -13,6 +15,7 @@ import playground
 from playground.files.presets import write_preset
 from playground.run import Run
 from playground.ui.error_reporter import ErrorReporter
+from playground.ui.memory import Collector
 from tests.ui.owner import fruit, write_pictures, write_table
 from tests.ui.test_session import same_weights
 from tests.ui.walk import Walk
@@ -154,3 +157,18 @@ def test_a_short_random_walk_finds_no_fault(compiled, qapp, tmp_path):
             walk.step()
     assert not walk.faults, "\n\n".join(walk.faults.values())
     assert len(walk.used) > 60
+
+
+def test_garbage_is_collected_on_the_gui_thread(open_window):
+    user, threads = open_window(), []
+    user.settle()
+    Collector(user.workspace)
+    try:
+        loops = [set() for _ in range(2000)]
+        loops.append(loops)
+        weakref.finalize(loops[0], lambda: threads.append(threading.current_thread()))
+        del loops
+        user.wait(lambda: threads)
+    finally:
+        gc.unfreeze()
+    assert threads == [threading.main_thread()]
