@@ -73,6 +73,7 @@ class PlaneSettings(QWidget):
             row(label("Inputs ", "caption"), *self._chips.values(), STRETCH, gap=3, margins=(2, 0, 0, 0))
         )
         self.setLayout(column(self._shapes, self._features, gap=5))
+        self.hide()
         workspace.changed.connect(self._sync)
 
     def _sync(self) -> None:

@@ -10,6 +10,7 @@ import pytest
 from playground.errors import InputError
 from playground.files.presets import write_preset
 from playground.ui import documents, system
+from playground.ui.plane_settings import PlaneSettings
 from tests.ui.owner import fruit, write_table
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="displays and system libraries are checked on Linux")
@@ -61,7 +62,8 @@ def test_large_data_is_loaded_after_the_window_opens_and_to_the_same_end(open_wi
     monkeypatch.setattr(documents, "LARGE_BYTES", 100)
     document = documents.read_at_launch(str(tmp_path / name))
     assert document.dataset is None
-    user = open_window(document)
+    user = open_window(document, pace="default")
+    assert not user.window.findChild(PlaneSettings).isVisible()
     user.settle()
     assert user.experiment == expected and user.window.windowTitle() == "fruit – Playground"
     assert user.window.close()

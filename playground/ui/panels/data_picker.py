@@ -95,10 +95,11 @@ class DataPicker(QWidget):
         workspace.changed.connect(self._sync)
 
     def draw_thumbnails(self) -> None:
+        """Not on the loader, which may be busy with a large file."""
         for tile in self._tiles:
             if tile.name not in (PICTURE_SET, BLANK):
                 sample = Experiment(data=Data(source=tile.name, noise=0.03, samples=120))
-                self._workspace.loader.submit(tile, partial(thumbnail_of, sample), tile.display)
+                self._workspace.bench.submit(tile, partial(thumbnail_of, sample), tile.display)
 
     def _pick(self, name: str) -> None:
         workspace = self._workspace
