@@ -3,6 +3,7 @@
 python benchmarks/loading.py [FOLDER]    # the tables are written there once; by default, to a temporary folder
 """
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -17,15 +18,15 @@ from playground.experiment import Data
 # Each runs in a new process. The imports are timed apart from the reading.
 OURS = "from playground.data import load_dataset, read_preview; from playground.experiment import Data"
 READERS = {
-    "pandas": ("import pandas", "pandas.read_csv(path)"),
+    "pandas": ("import pandas", "pandas.read_csv(path, **options)"),
     "read and typed": (OURS, "read_preview(Data(source=path))"),
     "ready to train": (OURS, "load_dataset(Data(source=path))"),
 }
 SCRIPT = """
-import re, sys, time
+import json, re, sys, time
 launch = time.perf_counter()
 {}
-path, start = sys.argv[1], time.perf_counter()
+path, options, start = sys.argv[1], json.loads(sys.argv[2]), time.perf_counter()
 {}
 print(time.perf_counter() - start, start - launch, re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """
@@ -53,17 +54,32 @@ def mixed() -> pandas.DataFrame:
     return table
 
 
-def measure(reader: str, path: Path) -> str:
-    command = [sys.executable, "-c", SCRIPT.format(*READERS[reader]), path]
+def commented() -> str:
+    lines = numbers().to_csv(index=False).splitlines(keepends=True)
+    return "".join(line + "\n# a new batch\n" * (number % 1000 == 999) for number, line in enumerate(lines))
+
+
+def aligned() -> str:
+    lines = numbers().to_csv(index=False).splitlines()
+    return "".join("".join(cell.rjust(9) for cell in line.split(",")) + "\n" for line in lines)
+
+
+# With what pandas must be told in order to read each.
+TABLES = {pixels: {}, numbers: {}, mixed: {}, commented: {"comment": "#"}, aligned: {"sep": r"\s+"}}
+
+
+def measure(reader: str, path: Path, options: dict[str, str]) -> str:
+    command = [sys.executable, "-c", SCRIPT.format(*READERS[reader]), path, json.dumps(options)]
     seconds, imports, kilobytes = min([*map(float, subprocess.check_output(command).split())] for _ in range(REPEATS))
     return f"  {reader:16}{seconds:.2f} s after {imports:.2f} s of imports, {kilobytes / 1000:.0f} MB"
 
 
 def main(folder: Path) -> None:
-    for make in (pixels, numbers, mixed):
+    for make, options in TABLES.items():
         if not (path := folder / f"{make.__name__}.csv").exists():
-            make().to_csv(path, index=False)
-        print(f"{make.__name__:8}{path.stat().st_size / 1e6:4.0f} MB", *(measure(r, path) for r in READERS), sep="\n")
+            path.write_text(table if isinstance(table := make(), str) else table.to_csv(index=False))
+        print(f"{make.__name__:10}{path.stat().st_size / 1e6:4.0f} MB")
+        print(*(measure(reader, path, options) for reader in READERS), sep="\n")
 
 
 if __name__ == "__main__":

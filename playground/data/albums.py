@@ -22,10 +22,9 @@ from playground.data.pictures import (
     room_for,
 )
 from playground.data.roles import MAX_CLASSES
+from playground.data.splitting import TEST, TRAIN, VALIDATION
 from playground.errors import InputError
 from playground.experiment import Data, Shape
-
-TRAIN, VALIDATION, TEST = range(3)
 
 _PARTS = {"train": TRAIN, "training": TRAIN, "val": VALIDATION, "valid": VALIDATION, "validation": VALIDATION}
 _PARTS |= {"test": TEST, "testing": TEST}

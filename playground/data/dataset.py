@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 from playground.data.column import Column, Indices
 from playground.data.encoding import Encoding, Inputs
 from playground.errors import InputError
-from playground.experiment import Data, Task
+from playground.experiment import Task
 from playground.experiment.data import Term
 
 Progress = Callable[[float], None]  # told the share done; it may raise to cancel
-Split = tuple[Indices, Indices, Indices]  # training, validation and test rows
 
 
 def unwatched(share: float) -> None:
@@ -100,28 +99,6 @@ class Unpainted(InputError):
         self.dataset = dataset
 
 
-def check_shares(data: Data) -> None:
-    if data.validation + data.test >= 1:
-        raise InputError("The validation and test shares leave no rows to train on. Make them add up to less than 1.")
-
-
-def split_rows(strata: Indices, data: Data) -> Split:
-    """Deal out shuffled rows so that each part has its share of every stratum, and training has a row of each."""
-    check_shares(data)
-    if not data.validation and not data.test:
-        return np.arange(len(strata)), np.empty(0, np.intp), np.empty(0, np.intp)
-    random = np.random.RandomState(data.split_seed)  # unlike a Generator, it gives the same numbers in every NumPy
-    shuffled = random.permutation(len(strata))
-    counts = np.bincount(strata)
-    # Test rows are dealt first, so that a new validation share never moves one into training.
-    test = _quotas(counts, data.test, counts - 1)
-    validation = _quotas(counts, data.validation, counts - 1 - test)
-    sizes = np.column_stack([test, validation, counts - test - validation]).ravel()
-    parts = np.empty(len(strata), np.int8)
-    parts[np.argsort(strata.astype(np.uint16)[shuffled], kind="stable")] = np.tile([2, 1, 0], len(counts)).repeat(sizes)
-    return shuffled[parts == 0], shuffled[parts == 1], shuffled[parts == 2]
-
-
 def with_terms(dataset: Dataset, terms: tuple[Term, ...]) -> Dataset:
     if not terms:
         return dataset
@@ -135,9 +112,3 @@ def with_terms(dataset: Dataset, terms: tuple[Term, ...]) -> Dataset:
 
     validation, test = (part and expanded(part) for part in (dataset.validation, dataset.test))
     return replace(dataset, encoding=encoding, train=expanded(dataset.train), validation=validation, test=test)
-
-
-def _quotas(counts: Indices, share: float, most: Indices) -> Indices:
-    """Whole numbers, each within one of its share, that add up to the share of the total."""
-    wanted = np.diff(np.floor(np.cumsum(counts) * share + 0.5), prepend=0).astype(np.intp)
-    return wanted.clip(0, most.clip(0))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.data.albums import TEST, TRAIN, VALIDATION, Album
+from playground.data.albums import Album
 from playground.data.checks import check
 from playground.data.column import Floats, Indices, on_all_cores
 from playground.data.dataset import (
@@ -13,9 +13,7 @@ from playground.data.dataset import (
     Note,
     Part,
     Progress,
-    Split,
     Unpainted,
-    split_rows,
     stage,
     unwatched,
     with_terms,
@@ -26,6 +24,7 @@ from playground.data.handwriting import is_centred_ink
 from playground.data.penmanship import generated_note, generated_rows
 from playground.data.preview import Preview, read_preview
 from playground.data.roles import Profile
+from playground.data.splitting import TEST, TRAIN, VALIDATION, Split, bands_of, split_around
 from playground.errors import InputError
 from playground.experiment import Data
 
@@ -92,9 +91,9 @@ def _prepared(preview: Preview, progress: Progress, fold: tuple[int, int] | None
     ):
         data = data.replace(validation=0, test=0)
         notes.append(Note("no split", f"With fewer than {FEWEST_TO_SPLIT} rows, none is held back: all of them train."))
-    strata = target.labels.codes[rows] if classes else _bands(target.numbers[rows])
+    strata = target.labels.codes[rows] if classes else bands_of(target.numbers[rows])
     if preview.parts is None:
-        split = _split(rows, strata, album.parts[rows] if album else None, data)
+        split = split_around(rows, strata, album.parts[rows] if album else None, data)
     else:
         split = rows[preview.parts == TRAIN], rows[preview.parts == VALIDATION], rows[preview.parts == TEST]
     if fold:
@@ -137,28 +136,6 @@ def _parts(inputs: Inputs, targets: NDArray[np.generic], split: Split) -> tuple[
         Part(some, targets[rows].astype(np.float32), rows) for some, rows in zip(stretches, split, strict=True)
     )
     return train, validation or None, test or None
-
-
-def _bands(targets: Floats) -> Indices:
-    """Up to ten bands of the target, from low to high, for the split to share out as it does classes."""
-    if len(targets) < 20:
-        return np.zeros(len(targets), np.intp)
-    bands = min(10, 1 + len(targets) // 20)
-    edges = np.quantile(targets[:: 1 + len(targets) // 10_000], np.arange(1, bands) / bands, method="lower")
-    return edges.searchsorted(targets)
-
-
-def _split(rows: Indices, strata: Indices, given: NDArray[np.int8] | None, data: Data) -> Split:
-    """Pictures that came set aside for validation or testing stay so, and stand in for that share."""
-    if given is None:
-        given = np.full(len(rows), TRAIN, np.int8)
-    validation, test, free = rows[given == VALIDATION], rows[given == TEST], given == TRAIN
-    if not free.any():
-        raise InputError("There is nothing to train on: every picture is set aside for validation or testing.")
-    shares = data.replace(validation=0 if len(validation) else data.validation, test=0 if len(test) else data.test)
-    dealt = [rows[free][places] for places in split_rows(strata[free], shares)]
-    mix = np.random.RandomState(data.split_seed).permutation
-    return dealt[0], mix(validation) if len(validation) else dealt[1], mix(test) if len(test) else dealt[2]
 
 
 def _fitted(profile: Profile, training: Indices, data: Data) -> Feature:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from playground.data.albums import TRAIN
 from playground.data.column import Floats
 from playground.data.plane import DECIMALS, generate, painted_part
+from playground.data.splitting import TRAIN
 from playground.experiment import Data
 from playground.experiment.data import MAX_PAINTED, Point
 

@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playground.data import patterns
-from playground.data.albums import TEST, TRAIN, VALIDATION
 from playground.data.column import Column, Floats, Indices
-from playground.data.dataset import check_shares
+from playground.data.splitting import TEST, TRAIN, VALIDATION, check_shares
 from playground.errors import InputError
 from playground.experiment import Data, Task
 from playground.experiment.data import CLASS_NAMES, Point

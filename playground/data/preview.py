@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.data.albums import TRAIN, Album, chosen_shape, is_album, read_album
+from playground.data.albums import Album, chosen_shape, is_album, read_album
 from playground.data.built_in import BUILT_IN, path_of
 from playground.data.column import Column
 from playground.data.dataset import Note, Progress, counted, stage, unwatched
@@ -25,6 +25,7 @@ from playground.data.roles import (
     profile_columns,
     usual_target,
 )
+from playground.data.splitting import TRAIN
 from playground.data.table import Table, read_table
 from playground.errors import InputError
 from playground.experiment import Data, Shape

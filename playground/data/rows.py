@@ -138,7 +138,8 @@ def find_dialect(lines: Lines) -> Dialect:
     if not texts:
         return Separated()
     spaced: list[Aligned] = [Spaced("  "), Spaced(" ")]
-    if any("  " in text for text in texts):  # short cells between tabs line up too, until one is long
+    # Short cells between tabs line up too, but only until one is long.
+    if 2 * sum("  " in text for text in texts) > sum("\t" in text for text in texts):
         spaced.append(Fixed.fit(texts[len(texts) // 10 :]))
     (evenness, numbers), aligned = max(((_tidiness(dialect, texts), dialect) for dialect in spaced), key=itemgetter(0))
     if not (separated := _find_separated("\n".join(texts))):

@@ -16,6 +16,7 @@ from playground.data.decimals import find_marks
 from playground.data.layout import Body, Layout, find_layout, sample_of
 from playground.data.lines import LineNumbers, Lines
 from playground.data.rows import Aligned, Dialect, Row, find_dialect
+from playground.data.screening import Screen
 from playground.errors import InputError
 from playground.experiment import Data
 
@@ -110,7 +111,7 @@ class _Reader:
             lines, dialect = dialect.separated(lines, stage(progress, 0, 0.7))
             progress = stage(progress, 0.7, 1)
         body = Body(layout, len(lines))
-        columns, row_lines = split_columns(lines, dialect, body, first, stage(progress, 0, 0.9))
+        columns, row_lines = split_columns(Screen(lines, dialect, body), first, stage(progress, 0, 0.9))
         return _assembled(self._marked(columns, row_lines, separator, first), row_lines, body)
 
     def _marked(

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from playground.data import Encoding, load_dataset
-from playground.data.dataset import split_rows
+from playground.data.splitting import split_rows
 from playground.errors import InputError
 from playground.experiment import Data
 from playground.storage import ASSETS

@@ -171,7 +171,7 @@ def test_names_that_are_mostly_symbols(saved, encoding, names):
 
 
 def test_a_long_cell_does_not_shift_those_after_it_in_a_file_with_tabs(saved):
-    text = "kind\tx\ty\n" + 'oak\t1\t2\n"old\nelm"\t3\t4\n' + "ash\t5\t6\n" * 250 + "horse-chestnut\t7\t8\n"
+    text = "kind\tx\ty\n" + 'oak\t1\t2\n"old\nelm  tree"\t3\t4\n' + "ash\t5\t6\n" * 250 + "horse-chestnut\t7\t8\n"
     preview = read(saved(text))
     assert (preview.rows, cells_of(preview)[-1]) == (253, ["horse-chestnut", "7", "8"])
 
@@ -192,6 +192,13 @@ def test_whatever_lies_among_the_rows_each_keeps_its_line(saved, either_size, se
         text, line = text + more, line + len(more) + size.count("\n")
     found = read(saved(end.join(text)))
     assert (cells_of(found), list(found.table.lines)) == (rows, lines)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r", "\r\r\n"])
+@pytest.mark.parametrize("width", [1, 8])
+def test_a_single_column(saved, either_size, width, end):
+    text = "".join(f"{cell:>{width}}{end}" for cell in ["girth", 64, 106, "NA", 5, 31])
+    assert rows_of(read(saved(text))) == [[64], [106], [None], [5], [31]]
 
 
 def test_the_header_can_be_chosen(saved):
