@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
-from playground.data.penmanship.hand import joined, scatter, spline
-from playground.data.penmanship.scribbles import anywhere, turned
+from playground.data.digits.penmanship.hand import joined, scatter, spline
+from playground.data.digits.penmanship.scribbles import anywhere, turned
 
 ORIENTATION = 0x0112  # the Exif tag
 

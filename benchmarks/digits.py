@@ -18,8 +18,8 @@ from digit_samples import PICTURES, UNSEEN_SCRIBBLES, scribbles
 from PIL import Image
 
 from playground.data import load_dataset
-from playground.data.drawing import render
-from playground.data.penmanship.scribbles import KINDS
+from playground.data.digits.drawing import render
+from playground.data.digits.penmanship.scribbles import KINDS
 from playground.experiment import Data
 from playground.files.predictions import predict_file
 from playground.model import Model, is_unsure

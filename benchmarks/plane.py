@@ -44,7 +44,7 @@ def watch(driver, seconds, meanwhile=None):
 
 
 def diagram_cost(driver):
-    from playground.ui.documents import read_document
+    from playground.ui.state.documents import read_document
 
     driver.workspace.show(read_document("mnist-cnn"))
     driver.play_flat_out()

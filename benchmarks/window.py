@@ -53,7 +53,7 @@ class Driver:
         return self.wait(lambda: time.perf_counter() > end, every=10)
 
     def views(self):
-        from playground.ui.view import View
+        from playground.ui.views.view import View
 
         return [view for view in self.window.findChildren(View) if view.isVisible()]
 
@@ -138,7 +138,7 @@ def watching(driver, seconds, epochs):
 
 def scrubbing(driver):
     """Moves the timeline's handle as fast as a mouse reports, over a finished run."""
-    from playground.ui.timeline import Scrubber
+    from playground.ui.panels.train.timeline import Scrubber
 
     driver.play_flat_out()
     driver.wait(lambda: driver.workspace.snapshot.status != "ready" and driver.caught_up())
@@ -204,7 +204,7 @@ def drawing(driver):
 def touring(driver, file, data):
     """Opens a file, trains for a moment, visits every page, predicts all of the data, and changes how it is read."""
     from playground.experiment import Dense
-    from playground.ui.pages import Pages
+    from playground.ui.controls.pages import Pages
     from playground.ui.tabs import TABS
 
     window, workspace, figures = driver.window, driver.workspace, {}

@@ -6,8 +6,8 @@ from typing import Any
 
 from playground.analysis.diagnosis import diagnose
 from playground.data import load_dataset, starter_experiment, with_absolute_source
-from playground.data.dataset import Note
 from playground.data.fingerprint import change_since, has_moved
+from playground.data.notes import Note
 from playground.errors import InputError, naming
 from playground.experiment import Data, Experiment, Training
 from playground.files.opening import kind_of, read_saved

@@ -4,7 +4,7 @@ import numpy as np
 
 from playground.analysis.sampling import sample
 from playground.data import Part
-from playground.data.column import Floats
+from playground.data.tables.column import Floats
 from playground.experiment import Blueprint
 from playground.model import Model
 

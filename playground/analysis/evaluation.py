@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from playground.analysis.metrics import Confusion, Errors, Roc
 from playground.data import Dataset, Part, Progress
-from playground.data.column import Floats, Indices, blocks
-from playground.data.dataset import counted, unwatched
+from playground.data.notes import counted
+from playground.data.progress import unwatched
+from playground.data.tables.column import Floats, Indices, blocks
 from playground.errors import InputError
 from playground.model import Model
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.data.cells import MISSING, is_number
-from playground.data.column import Column, Floats, Indices, blocks
+from playground.data.tables.cells import MISSING, is_number
+from playground.data.tables.column import Column, Floats, Indices, blocks
 
 MOST_PROBABILITIES = 10  # classes, past which only the probability of the answer gets a column
 _BLOCK_CELLS = 200_000  # that are saved at a time

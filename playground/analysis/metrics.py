@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from playground.data.column import Floats, Indices
+from playground.data.tables.column import Floats, Indices
 
 
 def ratio(part: ArrayLike, whole: ArrayLike) -> Floats:

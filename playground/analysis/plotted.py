@@ -8,8 +8,8 @@ import numpy as np
 from playground.analysis.shown_rows import ShownRows, shown_rows
 from playground.analysis.slices import Slice, best_pair, slice_along
 from playground.data import Dataset, Encoding
-from playground.data.column import Floats
-from playground.data.plane import EDGE, PLANES
+from playground.data.planes.plane import EDGE, PLANES
+from playground.data.tables.column import Floats
 from playground.experiment import Data
 
 MOST_GENERATED = 2000  # points drawn; painted ones are all drawn

@@ -9,7 +9,7 @@ import numpy as np
 from playground.analysis.evaluation import EVEN_ODDS, Classified, Evaluation, Regressed, evaluate
 from playground.analysis.listing import Field, Listing, Order, confidence_field, probability_fields
 from playground.data import Dataset, Part, Progress
-from playground.data.column import Indices
+from playground.data.tables.column import Indices
 from playground.model import Model
 
 Page = Literal["Scores", "Mistakes", "All rows"]

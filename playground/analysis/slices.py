@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from playground.analysis.shown_rows import ShownRows, padded_range
 from playground.data import Axis, Encoding, Number
-from playground.data.column import Floats
+from playground.data.tables.column import Floats
 from playground.model import Model
 
 

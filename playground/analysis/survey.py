@@ -9,9 +9,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from playground.data import Histogram, Preview, Profile, Progress, read_preview
-from playground.data.column import Column
-from playground.data.dataset import counted, unwatched
-from playground.data.pictures import Pixels
+from playground.data.images.pictures import Pixels
+from playground.data.notes import counted
+from playground.data.progress import unwatched
+from playground.data.tables.column import Column
 from playground.errors import InputError
 from playground.experiment import Data
 from playground.experiment.data import Role

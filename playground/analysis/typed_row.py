@@ -8,8 +8,8 @@ import numpy as np
 
 from playground.analysis.shown_rows import padded_range
 from playground.data import Dataset, Number
-from playground.data.cells import number_text, quantity, tidy
-from playground.data.column import Column, Floats
+from playground.data.tables.cells import number_text, quantity, tidy
+from playground.data.tables.column import Column, Floats
 from playground.model import Model
 
 SWEEP_POINTS = 121

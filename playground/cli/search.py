@@ -14,7 +14,7 @@ from playground.analysis.search_space import ACTIVATIONS, RANGES, Space, Trial, 
 from playground.analysis.trials import Scorer
 from playground.cli import INTERRUPTED
 from playground.cli.common import check_destination, interruption, print_notes
-from playground.data.dataset import counted
+from playground.data.notes import counted
 from playground.errors import InputError
 from playground.experiment.settings import spelled
 from playground.files.presets import SUFFIX, write_preset

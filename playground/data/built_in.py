@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from playground.data.plane import PLANES
+from playground.data.planes.plane import PLANES
 from playground.experiment import Data, Experiment
 from playground.storage import ASSETS
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.data.dataset import Dataset, Note, Part, counted
+from playground.data.dataset import Dataset, Part
 from playground.data.encoding import Number, listed
+from playground.data.notes import Note, counted
 
 _SAMPLE = 5000  # training rows in which to look for leaks
 _FEWEST = 30  # with fewer rows, a perfect feature may be luck

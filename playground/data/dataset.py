@@ -1,43 +1,16 @@
 """Data that is ready to train on: encoded, and split in three."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.data.column import Column, Indices
 from playground.data.encoding import Encoding, Inputs
+from playground.data.notes import Note
+from playground.data.tables.column import Column, Indices
 from playground.errors import InputError
 from playground.experiment import Task
 from playground.experiment.data import Term
-
-Progress = Callable[[float], None]  # told the share done; it may raise to cancel
-
-
-def unwatched(share: float) -> None:
-    """Progress that nobody is shown."""
-
-
-def stage(progress: Progress, start: float, end: float) -> Progress:
-    """Progress through one stretch of a longer job."""
-    return lambda share: progress(start + (end - start) * min(share, 1.0))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-@dataclass(frozen=True)
-class Note:
-    """Something that the user should know about their data. The message is plain text."""
-
-    kind: str
-    message: str
-    warning: bool = False  # it may make the scores misleading
-
-    def __str__(self) -> str:
-        return self.message
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pydantic import Field, model_validator
 
-from playground.data.cells import MISSING, any_quantity, number_text
-from playground.data.column import Column, Floats, Indices, blocks, label_key, on_all_cores
+from playground.data.tables.cells import MISSING, any_quantity, number_text
+from playground.data.tables.column import Column, Floats, Indices, blocks, label_key, on_all_cores
 from playground.data.terms import terms_for, worked_out
 from playground.errors import InputError
 from playground.experiment import Shape, Value, shape_text

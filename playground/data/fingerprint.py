@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from playground.data.albums import is_album, labelled_files
 from playground.data.built_in import BUILT_IN, path_of
 from playground.data.content import MAX_BYTES, Recent
-from playground.data.idx import idx_pairs
+from playground.data.images.albums import is_album, labelled_files
+from playground.data.images.idx import idx_pairs
 from playground.errors import InputError
 from playground.experiment import Data
 

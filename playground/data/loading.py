@@ -5,26 +5,19 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.data.albums import Album
 from playground.data.checks import check
-from playground.data.column import Floats, Indices, on_all_cores
-from playground.data.dataset import (
-    Dataset,
-    Note,
-    Part,
-    Progress,
-    Unpainted,
-    stage,
-    unwatched,
-    with_terms,
-)
+from playground.data.dataset import Dataset, Part, Unpainted, with_terms
+from playground.data.digits.handwriting import is_centred_ink
+from playground.data.digits.penmanship import generated_note, generated_rows
 from playground.data.encoding import Category, Encoding, Feature, Inputs, Number, Scaling
 from playground.data.fingerprint import fingerprint_of
-from playground.data.handwriting import is_centred_ink
-from playground.data.penmanship import generated_note, generated_rows
+from playground.data.images.albums import Album
+from playground.data.notes import Note
 from playground.data.preview import Preview, read_preview
-from playground.data.roles import Profile
+from playground.data.progress import Progress, stage, unwatched
 from playground.data.splitting import TEST, TRAIN, VALIDATION, Split, bands_of, split_around
+from playground.data.tables.column import Floats, Indices, on_all_cores
+from playground.data.tables.roles import Profile
 from playground.errors import InputError
 from playground.experiment import Data
 

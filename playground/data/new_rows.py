@@ -7,15 +7,24 @@ from pathlib import Path
 
 import numpy as np
 
-from playground.data.column import Column
-from playground.data.dataset import Note, Progress, counted, stage, unwatched
+from playground.data.digits.handwriting import WORKING_SIDE, as_centred_ink
 from playground.data.encoding import Encoding, Inputs, Number, listed
-from playground.data.handwriting import WORKING_SIDE, as_centred_ink
-from playground.data.idx import is_idx, read_idx_pictures
-from playground.data.pictures import fitted, is_picture, open_picture, pictures_in, pixels_of, read_pictures, resized
+from playground.data.images.idx import is_idx, read_idx_pictures
+from playground.data.images.pictures import (
+    fitted,
+    is_picture,
+    open_picture,
+    pictures_in,
+    pixels_of,
+    read_pictures,
+    resized,
+)
+from playground.data.notes import Note, counted
 from playground.data.preview import find_pixels
-from playground.data.roles import profile_columns
-from playground.data.table import Table, read_table
+from playground.data.progress import Progress, stage, unwatched
+from playground.data.tables.column import Column
+from playground.data.tables.roles import profile_columns
+from playground.data.tables.table import Table, read_table
 from playground.errors import InputError, naming
 from playground.experiment import Data, Shape
 

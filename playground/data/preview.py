@@ -8,14 +8,16 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.data.albums import Album, chosen_shape, is_album, read_album
 from playground.data.built_in import BUILT_IN, path_of
-from playground.data.column import Column
-from playground.data.dataset import Note, Progress, counted, stage, unwatched
 from playground.data.encoding import listed
-from playground.data.pictures import is_picture, pixels_of, resized, square_shape
-from playground.data.plane import PLANES, points_of
-from playground.data.roles import (
+from playground.data.images.albums import Album, chosen_shape, is_album, read_album
+from playground.data.images.pictures import is_picture, pixels_of, resized, square_shape
+from playground.data.notes import Note, counted
+from playground.data.planes.plane import PLANES, points_of
+from playground.data.progress import Progress, stage, unwatched
+from playground.data.splitting import TRAIN
+from playground.data.tables.column import Column
+from playground.data.tables.roles import (
     MAX_CLASSES,
     Profile,
     as_target,
@@ -25,8 +27,7 @@ from playground.data.roles import (
     profile_columns,
     usual_target,
 )
-from playground.data.splitting import TRAIN
-from playground.data.table import Table, read_table
+from playground.data.tables.table import Table, read_table
 from playground.errors import InputError
 from playground.experiment import Data, Shape
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.data.column import Floats, Indices
+from playground.data.tables.column import Floats, Indices
 from playground.errors import InputError
 from playground.experiment import Data
 

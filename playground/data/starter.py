@@ -5,7 +5,7 @@ from typing import Any
 
 from playground.data.dataset import Dataset
 from playground.data.loading import FEWEST_TO_SPLIT
-from playground.data.plane import PLANES
+from playground.data.planes.plane import PLANES
 from playground.experiment import Conv, Data, Dense, Dropout, Experiment, Layer, MaxPool, Training
 
 FEWEST_TO_WATCH = 10

@@ -5,9 +5,9 @@ from itertools import chain, count
 from pathlib import Path
 
 from playground.data import BUILT_IN
-from playground.data.albums import is_album
 from playground.data.built_in import path_of
 from playground.data.content import MAX_BYTES
+from playground.data.images.albums import is_album
 from playground.errors import InputError
 from playground.experiment import Data, Experiment
 from playground.files.presets import write_preset

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from playground.data import NewRows, Progress, read_new_rows
-from playground.data.column import Column, Floats, blocks
-from playground.data.dataset import stage, unwatched
+from playground.data.progress import stage, unwatched
+from playground.data.tables.column import Column, Floats, blocks
 from playground.errors import InputError
 from playground.experiment import Data
 from playground.files.spreadsheet import Lines, write_csv

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from playground.data.cells import is_number, number_text
-from playground.data.column import Column
+from playground.data.tables.cells import is_number, number_text
+from playground.data.tables.column import Column
 from playground.storage import write_atomically
 
 # The cells of one line; or for a long table, columns that hold the cells of many lines.

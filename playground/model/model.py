@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from playground.data import Encoding
-from playground.data.drawing import Strokes, render
+from playground.data.digits.drawing import Strokes, render
 from playground.engine.checkpoint import Arrays
 from playground.errors import InputError
 from playground.experiment import Blueprint, Experiment, Shape

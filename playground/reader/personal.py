@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 import platformdirs
 
-from playground.data.drawing import as_lines
-from playground.data.handwriting import Picture
+from playground.data.digits.drawing import as_lines
+from playground.data.digits.handwriting import Picture
 from playground.errors import InputError
 from playground.reader.reading import Drawing
 from playground.storage import FORMAT, check_format, read_bytes, write_atomically

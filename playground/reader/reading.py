@@ -6,9 +6,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from playground.data.drawing import Box, Ink, Strokes, as_lines, centred, fit_strokes, shrink_strokes, with_channels
-from playground.data.handwriting import WORKING_SIDE, Picture, fit_picture, resized_ink
-from playground.data.pictures import opaque, open_picture
+from playground.data.digits.drawing import (
+    Box,
+    Ink,
+    Strokes,
+    as_lines,
+    centred,
+    fit_strokes,
+    shrink_strokes,
+    with_channels,
+)
+from playground.data.digits.handwriting import WORKING_SIDE, Picture, fit_picture, resized_ink
+from playground.data.images.pictures import opaque, open_picture
 from playground.experiment import Shape
 from playground.model import Model, is_unsure
 

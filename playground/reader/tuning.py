@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from playground.data import Dataset, Part, Progress, load_dataset
-from playground.data.dataset import counted, stage, unwatched
-from playground.data.drawing import with_channels
-from playground.data.pictures import resized
+from playground.data.digits.drawing import with_channels
+from playground.data.images.pictures import resized
+from playground.data.notes import counted
+from playground.data.progress import stage, unwatched
 from playground.errors import InputError
 from playground.experiment import Augmentation, Data, Shape, Training
 from playground.model import Model, Record

@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 
 from playground.data import Dataset, Part
-from playground.data.column import blocks
+from playground.data.tables.column import blocks
 from playground.engine.feed import Feed
 from playground.engine.threads import AVAILABLE
 from playground.engine.trainer import Trainer

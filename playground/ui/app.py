@@ -10,7 +10,7 @@ from platformdirs import user_config_path
 
 from playground.errors import InputError
 from playground.ui import system
-from playground.ui.documents import FIRST_LESSON, Document, MovedData, read_at_launch
+from playground.ui.state.documents import FIRST_LESSON, Document, MovedData, read_at_launch
 
 CLOSING_SECONDS = 0.2  # how long the workers get to stop
 
@@ -36,12 +36,12 @@ def _show(document: Document, target: str | None, moved: bool) -> int:
     application = QApplication(["playground"])
     application.setApplicationName("Playground")
 
-    from playground.ui.overrides import guard_overrides
+    from playground.ui.safety.overrides import guard_overrides
 
     guard_overrides()
 
-    from playground.ui.error_reporter import ErrorReporter
-    from playground.ui.memory import Collector
+    from playground.ui.safety.error_reporter import ErrorReporter
+    from playground.ui.safety.memory import Collector
     from playground.ui.session.restoring import open_window
 
     gc.disable()  # the Collector takes over

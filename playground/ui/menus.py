@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from playground.files.handout import has_own_table
 from playground.ui import theme
-from playground.ui.exporting import EXPORTS, export_run
-from playground.ui.filing import Filing
-from playground.ui.opener import Opener
-from playground.ui.saver import Saver
-from playground.ui.widgets import action
-from playground.ui.workspace import Workspace
+from playground.ui.controls.widgets import action
+from playground.ui.files.exporting import EXPORTS, export_run
+from playground.ui.files.filing import Filing
+from playground.ui.files.opener import Opener
+from playground.ui.files.saver import Saver
+from playground.ui.state.workspace import Workspace
 
 FOLDER_HELP = "It needs a subfolder for each class."
 

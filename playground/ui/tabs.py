@@ -5,45 +5,14 @@ from pkgutil import resolve_name
 from typing import Any, cast
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
-from playground.ui.board import Board
-from playground.ui.panels.boundary import BoundaryView
-from playground.ui.panels.confidence import ConfidenceView
-from playground.ui.panels.findings import FindingsBar
-from playground.ui.panels.fit import FitView
-from playground.ui.panels.lesson import Lesson
-from playground.ui.panels.samples import SamplesView
-from playground.ui.panels.scores import FinalScores
-from playground.ui.panels.surface import SurfaceView
-from playground.ui.theme import GAP, TYPE, font, restyle
-from playground.ui.timeline import PastSign
-from playground.ui.view import View
-from playground.ui.widgets import column, frame
-from playground.ui.workspace import Workspace
-
-MARGINS = (GAP, 8, GAP, GAP)
-
-
-class FirstThatSuits(QStackedWidget):
-    """Shows the first of some views that suits the data. Each is built when it is first needed."""
-
-    def __init__(self, workspace: Workspace, *kinds: type[View]) -> None:
-        super().__init__()
-        self._workspace, self._kinds = workspace, kinds
-        self._views: dict[type[View], View] = {}
-        workspace.changed.connect(self._choose)
-
-    def _choose(self) -> None:
-        encoding = self._workspace.plotted.encoding if self._workspace.plotted else None
-        if encoding is None and self._views:
-            return
-        kind = next(kind for kind in self._kinds if encoding is None or kind.suits(encoding))
-        if kind not in self._views:
-            view = self._views[kind] = kind(self._workspace)
-            self.addWidget(view)
-            restyle(view)
-        self.setCurrentWidget(self._views[kind])
+from playground.ui.controls.widgets import column
+from playground.ui.panels.train.lesson import Lesson
+from playground.ui.panels.train.tab import train_tab
+from playground.ui.panels.train.timeline import PastSign
+from playground.ui.state.workspace import Workspace
+from playground.ui.theme import TAB_MARGINS, TYPE, font, restyle
 
 
 class BuiltWhenShown(QWidget):
@@ -56,7 +25,7 @@ class BuiltWhenShown(QWidget):
     @cached_property
     def content(self) -> Any:
         content = resolve_name(f"playground.ui.panels.{self._name}")(self._workspace)
-        self.setLayout(layout := column(content, margins=MARGINS))
+        self.setLayout(layout := column(content, margins=TAB_MARGINS))
         restyle(content)
         content.show()
         layout.activate()
@@ -64,14 +33,6 @@ class BuiltWhenShown(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.content.show()
-
-
-def train_tab(workspace: Workspace) -> QWidget:
-    views = Board(workspace, FirstThatSuits(workspace, BoundaryView, SamplesView, SurfaceView, FitView, ConfidenceView))
-    scores = FinalScores(workspace)
-    return frame(
-        column(Lesson(workspace), (views, 1), FindingsBar(workspace, scores), scores, gap=GAP, margins=MARGINS)
-    )
 
 
 TABS = {  # the class in `panels`, and help

@@ -14,6 +14,7 @@ from PySide6.QtGui import QAction, QColor, QFont, QFontDatabase, QGuiApplication
 from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
 GAP = 12  # between cards, and inside them
+TAB_MARGINS = (GAP, 8, GAP, GAP)
 ICONS = Path(__file__).parent / "icons"
 APPEARANCES = ("System", "Light", "Dark")
 MARKERS = ("o", "s", "t1", "d", "t", "p", "star", "h", "t2", "t3", "+")  # one more than colours: pairs repeat late

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
-from playground.ui.widgets import button, describe, label, row, set_kind, tool
+from playground.ui.controls.widgets import button, describe, label, row, set_kind, tool
 
 SECONDS = 8
 MOST_WIDTH = 560

@@ -7,24 +7,24 @@ from PySide6.QtCore import QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
-from playground.data.pictures import is_picture
+from playground.data.images.pictures import is_picture
 from playground.ui import menus, theme
-from playground.ui.documents import Document
-from playground.ui.filing import Filing
-from playground.ui.history import Entry
+from playground.ui.controls.widgets import STRETCH, action, button, column, frame, row, scrolling, tool
+from playground.ui.files.filing import Filing
+from playground.ui.files.opener import Opener
+from playground.ui.files.saver import Saver
 from playground.ui.keyboard import EnterPresses, FocusRing, move_focus
-from playground.ui.memory import release_memory_after_changes
-from playground.ui.opener import Opener
-from playground.ui.panels.data_picker import DataPicker
-from playground.ui.panels.gallery import LessonGallery
-from playground.ui.panels.network_editor import NetworkEditor
-from playground.ui.panels.training_settings import TrainingSettings
-from playground.ui.panels.transport import Transport
-from playground.ui.saver import Saver
+from playground.ui.panels.gallery.page import LessonGallery
+from playground.ui.panels.header.transport import Transport
+from playground.ui.panels.sidebar.data_picker import DataPicker
+from playground.ui.panels.sidebar.network_editor import NetworkEditor
+from playground.ui.panels.sidebar.training_settings import TrainingSettings
+from playground.ui.safety.memory import release_memory_after_changes
+from playground.ui.state.documents import Document
+from playground.ui.state.history import Entry
+from playground.ui.state.workspace import Workspace
 from playground.ui.tabs import TABS, Tabs
 from playground.ui.toast import Toast
-from playground.ui.widgets import STRETCH, action, button, column, frame, row, scrolling, tool
-from playground.ui.workspace import Workspace
 
 SIDEBAR_WIDTH = 352
 ROOMY = QSize(1440, 860)

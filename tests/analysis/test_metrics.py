@@ -12,7 +12,7 @@ from playground.analysis.listing import Order
 from playground.analysis.metrics import Confusion, Errors, Roc, mean_of_known
 from playground.analysis.report import Choices, Reporter, row_listing
 from playground.data import load_dataset
-from playground.data.dataset import unwatched
+from playground.data.progress import unwatched
 from playground.errors import InputError
 from playground.model import Model
 from playground.storage import ASSETS

@@ -9,8 +9,9 @@ import pytest
 from PIL import Image, ImageDraw
 
 import playground
-from playground.data import albums, load_dataset, pictures, read_new_rows, read_preview
+from playground.data import load_dataset, read_new_rows, read_preview
 from playground.data.fingerprint import fingerprint_of
+from playground.data.images import albums, pictures
 from playground.errors import InputError
 from playground.experiment import Data
 from playground.files.presets import write_preset

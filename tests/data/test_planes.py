@@ -5,8 +5,9 @@ import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
 import playground
-from playground.data import load_dataset, load_folds, painting
-from playground.data.plane import PLANES
+from playground.data import load_dataset, load_folds
+from playground.data.planes import painting
+from playground.data.planes.plane import PLANES
 from playground.data.starter import plane_experiment
 from playground.errors import InputError
 from playground.experiment import Data, Experiment

@@ -9,8 +9,9 @@ import random
 import openpyxl
 import pytest
 
-from playground.data import columnar, content, read_preview, table
-from playground.data.cells import quantity
+from playground.data import content, read_preview
+from playground.data.tables import columnar, table
+from playground.data.tables.cells import quantity
 from playground.errors import InputError
 from playground.experiment import Data
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from playground.analysis import listing
 from playground.analysis.listing import Field, Listing
-from playground.data.column import Column
+from playground.data.tables.column import Column
 from playground.files.spreadsheet import write_csv
 
 TEXTS = ["plain", "", " padded ", "a,b", 'say "no"', "two\nlines", "é字", "-1,5", "-", "007"]

@@ -9,9 +9,9 @@ import pytest
 
 from benchmarks.digit_samples import UNSEEN_SCRIBBLES, scribbles
 from playground.data import load_dataset
-from playground.data.drawing import render
-from playground.data.penmanship import generated_rows
-from playground.data.penmanship.scribbles import KINDS
+from playground.data.digits.drawing import render
+from playground.data.digits.penmanship import generated_rows
+from playground.data.digits.penmanship.scribbles import KINDS
 from playground.experiment import Data
 from playground.files.presets import read_preset
 from playground.model import BUNDLED, is_unsure

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from playground.data.drawing import fit_strokes, render
+from playground.data.digits.drawing import fit_strokes, render
 from playground.errors import InputError
 from playground.reader import Lens, erase, read, see
 

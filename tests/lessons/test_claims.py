@@ -12,7 +12,7 @@ from benchmarks.lessons import LESSON, experiment_of
 from playground.data import load_dataset
 from playground.experiment import draw_up
 from playground.files.presets import bundled_presets
-from playground.ui.panels.lesson import MOST_CHARACTERS
+from playground.ui.panels.train.lesson import MOST_CHARACTERS
 from tests.lessons.trained import Trained
 
 

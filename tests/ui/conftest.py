@@ -11,8 +11,8 @@ os.environ["QT_QPA_PLATFORM"] = "offscreen"
 from PySide6.QtCore import QCoreApplication, QEvent, QSettings
 
 from playground import engine
-from playground.ui.documents import Document, read_document
 from playground.ui.session import restoring
+from playground.ui.state.documents import Document, read_document
 from playground.ui.window import Window
 from tests.ui.user import User
 

@@ -14,13 +14,13 @@ from playground.analysis.search_space import best_of
 from playground.files.kept_runs import KeptRun, RunStore
 from playground.files.ladder import LADDER
 from playground.files.presets import read_preset
-from playground.ui.documents import Document
 from playground.ui.panels.compare.fair import FairPage
 from playground.ui.panels.compare.ladder import Ladder
 from playground.ui.panels.compare.queue import Queue
 from playground.ui.panels.compare.runs import RunsPage
 from playground.ui.panels.compare.search import SearchPage
 from playground.ui.panels.compare.tab import CompareTab
+from playground.ui.state.documents import Document
 from tests.compare.models import run_script
 from tests.compare.test_exports import events
 from tests.ui.user import LEFT

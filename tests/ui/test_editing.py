@@ -6,8 +6,9 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication, QLabel, QScrollArea
 
 from playground.experiment import Dense, Training
-from playground.ui import numbers, theme
-from playground.ui.widgets import Line
+from playground.ui import theme
+from playground.ui.controls import numbers
+from playground.ui.controls.widgets import Line
 
 
 def texts(widget):

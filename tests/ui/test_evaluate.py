@@ -14,8 +14,7 @@ from sklearn import metrics
 import playground
 from playground.analysis import report
 from playground.ui import theme
-from playground.ui.card import Card
-from playground.ui.panels.curves import CostView
+from playground.ui.controls.widgets import column, frame
 from playground.ui.panels.evaluate import tab as evaluating
 from playground.ui.panels.evaluate.classes import ClassesCard
 from playground.ui.panels.evaluate.matrix import MatrixCard
@@ -24,8 +23,9 @@ from playground.ui.panels.evaluate.roc import RocCard
 from playground.ui.panels.evaluate.rows import RowsCard
 from playground.ui.panels.evaluate.tab import EvaluateTab
 from playground.ui.panels.evaluate.threshold import ThresholdCard
+from playground.ui.panels.train.curves import CostView
 from playground.ui.plots import Dots, Legend, Plot, pen
-from playground.ui.widgets import column, frame
+from playground.ui.views.card import Card
 from tests.ui.owner import read_table, turn_to
 from tests.ui.user import LEFT
 

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QFileDialog
 from playground.files.presets import read_preset
 from playground.model import Model
 from playground.storage import ASSETS
-from playground.ui.panels.boundary import BoundaryView
-from playground.ui.panels.curves import CostView
+from playground.ui.panels.train.boundary import BoundaryView
+from playground.ui.panels.train.curves import CostView
 
 
 @pytest.fixture

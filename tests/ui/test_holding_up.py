@@ -14,8 +14,8 @@ from PySide6.QtWidgets import QApplication
 import playground
 from playground.files.presets import write_preset
 from playground.run import Run
-from playground.ui.error_reporter import ErrorReporter
-from playground.ui.memory import Collector
+from playground.ui.safety.error_reporter import ErrorReporter
+from playground.ui.safety.memory import Collector
 from tests.ui.owner import fruit, write_pictures, write_table
 from tests.ui.test_session import same_weights
 from tests.ui.walk import Walk

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QApplication
 
 from playground.experiment import Experiment
 from playground.files.presets import read_preset
-from playground.ui.documents import Document
 from playground.ui.panels.inspect.example import ExampleView
 from playground.ui.panels.inspect.filters import FiltersView
 from playground.ui.panels.inspect.functions import INPUTS, FunctionsView
@@ -20,7 +19,8 @@ from playground.ui.panels.inspect.layers import LayersView
 from playground.ui.panels.inspect.page import PageView
 from playground.ui.panels.inspect.spaces import SpacesView
 from playground.ui.panels.inspect.tab import InspectTab
-from playground.ui.view import View
+from playground.ui.state.documents import Document
+from playground.ui.views.view import View
 from tests.ui.user import LEFT
 
 EVERY_LAYER = [

@@ -18,9 +18,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from playground.ui.controls.widgets import Segments
 from playground.ui.keyboard import FocusRing
 from playground.ui.tabs import TABS
-from playground.ui.widgets import Segments
 
 CONTROLS = (QAbstractButton, QAbstractSpinBox, QComboBox, QLineEdit, QSlider)
 SURFACES = (QAbstractItemView, QPlainTextEdit, QTabBar)  # as with plots, a tooltip would cover what they show

@@ -9,8 +9,9 @@ import pytest
 
 from playground.errors import InputError
 from playground.files.presets import write_preset
-from playground.ui import documents, system
-from playground.ui.plane_settings import PlaneSettings
+from playground.ui import system
+from playground.ui.panels.sidebar.plane_settings import PlaneSettings
+from playground.ui.state import documents
 from tests.ui.owner import fruit, write_table
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="displays and system libraries are checked on Linux")
@@ -73,7 +74,7 @@ def test_large_data_is_loaded_after_the_window_opens_and_to_the_same_end(open_wi
 
 FAULTY = """
 from PySide6.QtWidgets import QApplication, QWidget
-from playground.ui.overrides import guard_overrides
+from playground.ui.safety.overrides import guard_overrides
 
 guard_overrides()
 

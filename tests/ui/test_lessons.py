@@ -7,10 +7,10 @@ from PySide6.QtTest import QTest
 
 from playground.experiment import Augmentation
 from playground.files.presets import COURSE, read_preset, write_preset
-from playground.ui import augmentation_settings
-from playground.ui.documents import Document
-from playground.ui.panels.gallery import LessonGallery
-from playground.ui.panels.lesson import Lesson
+from playground.ui.panels.gallery.page import LessonGallery
+from playground.ui.panels.sidebar import augmentation_settings
+from playground.ui.panels.train.lesson import Lesson
+from playground.ui.state.documents import Document
 
 Key = Qt.Key
 

@@ -7,15 +7,15 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox, QLabel, QTableView, QWidget
 from sklearn.decomposition import PCA
 
-from playground.data.plane import PLANES
+from playground.data.planes.plane import PLANES
 from playground.experiment import BatchNorm, Dense, Dropout
 from playground.ui.diagram.editor import WeightEditor
 from playground.ui.diagram.layout import Spot
-from playground.ui.panels.boundary import BoundaryView
-from playground.ui.panels.descent import DescentView
-from playground.ui.panels.fit import FitView
-from playground.ui.panels.network import NetworkView
-from playground.ui.panels.surface import SurfaceView
+from playground.ui.panels.train.boundary import BoundaryView
+from playground.ui.panels.train.descent import DescentView
+from playground.ui.panels.train.fit import FitView
+from playground.ui.panels.train.network import NetworkView
+from playground.ui.panels.train.surface import SurfaceView
 from tests.ui.user import LEFT
 
 

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
-from playground.ui.number_text import small_percent
+from playground.ui.painting.number_text import small_percent
 from playground.ui.plots import Legend, Plot
 
 

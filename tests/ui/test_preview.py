@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QAbstractSpinBox, QFileDialog
 
 from playground.data import load_dataset
 from playground.files.presets import read_preset
-from playground.ui import documents
-from playground.ui.panels.curves import ScoreView
+from playground.ui.panels.train.curves import ScoreView
+from playground.ui.state import documents
 from tests.ui.owner import change, fruit, lines, preview, select, write_pictures, write_table
 
 

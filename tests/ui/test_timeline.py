@@ -5,11 +5,11 @@ from PySide6.QtTest import QTest
 
 import playground
 from playground.files.presets import read_preset
-from playground.ui.documents import Document
-from playground.ui.panels.curves import CostView
-from playground.ui.panels.findings import FindingsBar
-from playground.ui.panels.scores import FinalScores
-from playground.ui.timeline import PastSign
+from playground.ui.panels.train.curves import CostView
+from playground.ui.panels.train.findings import FindingsBar
+from playground.ui.panels.train.scores import FinalScores
+from playground.ui.panels.train.timeline import PastSign
+from playground.ui.state.documents import Document
 from tests.core.test_run import advance_to, same_weights
 
 

@@ -12,15 +12,15 @@ from playground.experiment import Conv, MaxPool
 from playground.files.presets import read_preset
 from playground.model import Model
 from playground.run import Run
-from playground.ui.documents import Document
-from playground.ui.pace import Pace
-from playground.ui.panels.boundary import BoundaryView
-from playground.ui.panels.confidence import ConfidenceView
-from playground.ui.panels.curves import CostView
-from playground.ui.panels.findings import FindingsBar
-from playground.ui.panels.fit import FitView
-from playground.ui.panels.samples import SamplesView
-from playground.ui.panels.scores import FinalScores
+from playground.ui.panels.train.boundary import BoundaryView
+from playground.ui.panels.train.confidence import ConfidenceView
+from playground.ui.panels.train.curves import CostView
+from playground.ui.panels.train.findings import FindingsBar
+from playground.ui.panels.train.fit import FitView
+from playground.ui.panels.train.samples import SamplesView
+from playground.ui.panels.train.scores import FinalScores
+from playground.ui.state.documents import Document
+from playground.ui.state.pace import Pace
 from tests.ui.user import SEVEN, THREE
 
 

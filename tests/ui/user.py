@@ -5,7 +5,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMessageBox, QWidget
 
-from playground.ui.panels.network_editor import NetworkEditor
+from playground.ui.panels.sidebar.network_editor import NetworkEditor
 
 LEFT = Qt.MouseButton.LeftButton
 THREE = [[(100, 80), (170, 50), (230, 80), (225, 130), (160, 170), (230, 200), (240, 260), (190, 310), (100, 295)]]

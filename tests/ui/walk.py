@@ -35,9 +35,9 @@ from PySide6.QtWidgets import (
 import playground
 from playground.files.presets import COURSE, write_preset
 from playground.storage import ASSETS
-from playground.ui.documents import read_document
 from playground.ui.session.restoring import open_window
-from playground.ui.view import View
+from playground.ui.state.documents import read_document
+from playground.ui.views.view import View
 from tests.ui.owner import fruit, write_pictures, write_table
 from tests.ui.user import LEFT, send_drop
 

@@ -5,7 +5,7 @@ import numpy as np
 from playground.analysis.diagnosis.case import Case
 from playground.analysis.diagnosis.finding import Finding, Fix, figure, slower
 from playground.analysis.inside.readings import FLAT_SUMS, Reading
-from playground.data.dataset import counted
+from playground.data.notes import counted
 from playground.experiment import Conv, Dense, Experiment
 from playground.experiment.layers import Weighted
 

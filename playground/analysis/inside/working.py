@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground.data.dataset import counted
+from playground.data.notes import counted
 
 FIGURES = 5
 FINE = 6  # figures, for a weight: one step may change only its last ones

@@ -6,12 +6,12 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPainterPath, QPen
 
-from playground.data.dataset import counted
+from playground.data.notes import counted
 from playground.ui import theme
 from playground.ui.diagram.layout import CAPTION, PROBABILITY, Column, Layout, Spot, label_width
 from playground.ui.diagram.scene import Scene, Tiles
-from playground.ui.paint import CENTRE, LEFT, RIGHT, colour, fill, outline, signed, write
-from playground.ui.pictures import paint_picture
+from playground.ui.painting.paint import CENTRE, LEFT, RIGHT, colour, fill, outline, signed, write
+from playground.ui.painting.pictures import paint_picture
 
 GRADES = 8  # of a link's width, either side of zero: the links of one grade are drawn in one call
 ENLARGED = 124

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from playground.analysis.neurons import Parameter, weight_shape
 from playground.model import Model
+from playground.ui.controls.widgets import Choice, button, column, describe, label, row, set_kind, show_text
 from playground.ui.diagram.layout import Layout, Spot
-from playground.ui.widgets import Choice, button, column, describe, label, row, set_kind, show_text
 
 LARGEST = 1_000_000
 

@@ -12,10 +12,10 @@ from PySide6.QtGui import QFontMetrics
 from playground.analysis.names import INPUT, input_names, layer_name, name_in, output_names
 from playground.analysis.neurons import Parameter, Tier, is_linked, tiers_of, weight_shape
 from playground.data import Encoding
-from playground.data.column import Floats
+from playground.data.tables.column import Floats
 from playground.experiment import Blueprint
 from playground.ui import theme
-from playground.ui.forms import spelling
+from playground.ui.controls.forms import spelling
 
 CAPTION, FOOT = 18, 16  # pixels above the columns, and below those that show only some of their units
 LEAST_PITCH, MOST_PITCH = 17, 62  # from one neuron down to the next

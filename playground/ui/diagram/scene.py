@@ -13,7 +13,7 @@ from playground.analysis.slices import Slice
 from playground.model import Model
 from playground.ui import theme
 from playground.ui.diagram.layout import Column, Layout
-from playground.ui.pictures import image_of
+from playground.ui.painting.pictures import image_of
 
 CURVE_HEIGHT = 48  # pixels in the picture of a response along a line
 

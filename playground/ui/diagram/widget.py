@@ -6,12 +6,12 @@ from PySide6.QtGui import QFocusEvent, QImage, QKeyEvent, QMouseEvent, QPainter,
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from playground.analysis.inside.working import figure
+from playground.ui.controls.widgets import describe
 from playground.ui.diagram import drawing
 from playground.ui.diagram.editor import WeightEditor
 from playground.ui.diagram.layout import Column, Spot
 from playground.ui.diagram.scene import Scene
 from playground.ui.keyboard import ARROWS
-from playground.ui.widgets import describe
 
 
 class Diagram(QWidget):

@@ -5,9 +5,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
 
 from playground.ui import theme
-from playground.ui.paint import colour
+from playground.ui.controls.widgets import tooltip
+from playground.ui.painting.paint import colour
 from playground.ui.plots import Plot, pen
-from playground.ui.widgets import tooltip
 
 
 class Baseline:

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QWidget
 from playground.analysis.names import class_names
 from playground.data import Encoding
 from playground.ui import theme
-from playground.ui.paint import write
+from playground.ui.controls.widgets import tooltip
+from playground.ui.painting.paint import write
 from playground.ui.plots.markers import paint_marker
-from playground.ui.widgets import tooltip
 
 MARKER, LONGEST, GAP = 17, 180, 15  # pixels for a key's marker, for its text, and between keys
 MOST_KEYS = 30

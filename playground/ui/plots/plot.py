@@ -18,14 +18,15 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
-from playground.ui import saving, theme
-from playground.ui.card import Card
+from playground.ui import theme
+from playground.ui.files import view_saving
 from playground.ui.keyboard import ARROWS
+from playground.ui.painting.readout import Readout
 from playground.ui.plots.axis import PlotAxis
 from playground.ui.plots.legend import Legend
 from playground.ui.plots.markers import pen
 from playground.ui.plots.points import points_of
-from playground.ui.readout import Readout
+from playground.ui.views.card import Card
 
 KEY_STEP = 8  # pixels that an arrow key moves the cursor
 
@@ -100,12 +101,12 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         line.setSegmentedLineMode("on")  # several times quicker than stroking one thick path
         return line
 
-    def numbers(self) -> saving.Sheet:
+    def numbers(self) -> view_saving.Sheet:
         """What is drawn, in the units of the axes."""
         keys = [key for legend in self._card().findChildren(Legend) for key in legend.keys]
         points = list(points_of(self.plotItem.items, keys))
         names = ["Series", self._names[0] or "x", self._names[1] or "y", "Shade"][: max(map(len, points), default=3)]
-        lines: saving.Sheet = [
+        lines: view_saving.Sheet = [
             [name, 10**x if self.across.logarithmic else x, 10**y if self.up.logarithmic else y, *shade]
             for name, x, y, *shade in points
         ]
@@ -114,7 +115,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         menu = QMenu(self)
         menu.aboutToHide.connect(menu.deleteLater)
-        saving.fill_menu(menu, self._card())
+        view_saving.fill_menu(menu, self._card())
         menu.popup(event.globalPos())
 
     def _card(self) -> QWidget:

@@ -16,10 +16,10 @@ from playground.errors import InputError, in_words
 from playground.experiment import Experiment
 from playground.files.sessions import Checkpoint, Layout, Session
 from playground.model import Model
-from playground.ui.background import Background
-from playground.ui.history import RunSlot
-from playground.ui.panels.transport import PACES
+from playground.ui.panels.header.transport import PACES
 from playground.ui.session.folders import SessionFolder, clear_out
+from playground.ui.state.background import Background
+from playground.ui.state.history import RunSlot
 from playground.ui.window import Window
 
 INTERVAL = 500  # milliseconds between checks for changes

@@ -10,11 +10,11 @@ from playground.errors import InputError, in_words
 from playground.experiment import Experiment
 from playground.files.sessions import Checkpoint, Layout, Session
 from playground.model import Model
-from playground.ui.documents import Document
-from playground.ui.history import Entry, RunSlot
-from playground.ui.panels.transport import PACES
+from playground.ui.panels.header.transport import PACES
 from playground.ui.session.autosave import Autosave
 from playground.ui.session.folders import SessionFolder, claim_latest
+from playground.ui.state.documents import Document
+from playground.ui.state.history import Entry, RunSlot
 from playground.ui.tabs import TABS
 from playground.ui.window import Window
 

@@ -16,20 +16,21 @@ from playground.analysis.listing import Field
 from playground.analysis.shown_rows import padded_range
 from playground.analysis.trials import Scorer, Stopped
 from playground.data import Dataset
-from playground.data.dataset import counted
+from playground.data.notes import counted
 from playground.errors import InputError
 from playground.experiment import Experiment
-from playground.ui import numbers, theme
-from playground.ui.forms import NumberBox
-from playground.ui.number_text import number
+from playground.ui import theme
+from playground.ui.controls import numbers
+from playground.ui.controls.forms import NumberBox
+from playground.ui.controls.widgets import Choice, button, column, describe, label, row, tool
+from playground.ui.files.view_saving import Sheet
+from playground.ui.painting.number_text import number
 from playground.ui.panels.compare.job import Progress, Work
 from playground.ui.panels.compare.table import Table, TableCard, number_field, text_field
 from playground.ui.panels.compare.trials_page import Chips, ResultPlot, TrialsPage
 from playground.ui.panels.compare.wording import score_text, seconds_text, setting_text
 from playground.ui.plots import pen
-from playground.ui.saving import Sheet
-from playground.ui.widgets import Choice, button, column, describe, label, row, tool
-from playground.ui.workspace import Workspace
+from playground.ui.state.workspace import Workspace
 
 MOST_VALUES = 5  # of a number
 DRAWN = {"normal": "N(0, 1)", "uniform": "U(−1, 1)"}

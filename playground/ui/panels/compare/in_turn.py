@@ -9,10 +9,10 @@ from playground.errors import InputError
 from playground.experiment import Experiment
 from playground.files.kept_runs import KeptRun, title_of
 from playground.run import Run
-from playground.ui.keeper import PARTS, Keeper
 from playground.ui.panels.compare.job import Progress
 from playground.ui.panels.compare.wording import score_text
-from playground.ui.trainer import parts_of
+from playground.ui.state.keeper import PARTS, Keeper
+from playground.ui.state.trainer import parts_of
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,9 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from playground.analysis.trials import Stopped
 from playground.errors import InputError
 from playground.ui import theme
-from playground.ui.background import explaining
-from playground.ui.widgets import button, column, label, row, set_kind
-from playground.ui.workspace import Workspace
+from playground.ui.controls.widgets import button, column, label, row, set_kind
+from playground.ui.state.background import explaining
+from playground.ui.state.workspace import Workspace
 
 PAINT_SECONDS = 0.12
 

@@ -10,13 +10,13 @@ from playground.experiment import Experiment
 from playground.files.kept_runs import KeptRun
 from playground.files.ladder import LADDER
 from playground.files.presets import read_preset
-from playground.ui.number_text import percent
+from playground.ui.controls.widgets import column
+from playground.ui.painting.number_text import percent
 from playground.ui.panels.compare.in_turn import train_in_turn
 from playground.ui.panels.compare.job import JobControl, Work
 from playground.ui.panels.compare.table import Table, TableCard, number_field, text_field
 from playground.ui.panels.compare.wording import seconds_text
-from playground.ui.widgets import column
-from playground.ui.workspace import Workspace
+from playground.ui.state.workspace import Workspace
 
 
 class Ladder(QFrame):

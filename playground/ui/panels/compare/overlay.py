@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from playground.analysis.shown_rows import padded_range
-from playground.data.column import Floats
+from playground.data.tables.column import Floats
 from playground.files.kept_runs import KeptRun
 from playground.ui import theme
-from playground.ui.card import Card
-from playground.ui.number_text import number
+from playground.ui.controls.widgets import Segments, column, toggle
+from playground.ui.painting.number_text import number
 from playground.ui.plots import Legend, Plot, pen
-from playground.ui.widgets import Segments, column, toggle
+from playground.ui.views.card import Card
 
 
 @dataclass(frozen=True)

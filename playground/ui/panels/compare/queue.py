@@ -12,13 +12,13 @@ from playground.experiment import Experiment
 from playground.files.kept_runs import title_of
 from playground.files.presets import CHAPTERS, read_preset
 from playground.ui import theme
-from playground.ui.filing import filing_of
+from playground.ui.controls.widgets import action, button, column
+from playground.ui.files.filing import filing_of
 from playground.ui.panels.compare.in_turn import Ended, train_in_turn
 from playground.ui.panels.compare.job import JobControl, Work
 from playground.ui.panels.compare.ladder import Ladder
 from playground.ui.panels.compare.table import Table, TableCard, setting_field, text_field
-from playground.ui.widgets import action, button, column
-from playground.ui.workspace import Workspace
+from playground.ui.state.workspace import Workspace
 
 MOST_DIFFERENCES = 4
 LADDER_HEIGHT = 342  # its rows, with the heading and the button

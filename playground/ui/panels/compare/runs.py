@@ -15,12 +15,12 @@ from playground.analysis.differences import differences
 from playground.analysis.listing import Field
 from playground.files.kept_runs import BUDGET, KeptRun, PartName
 from playground.ui import theme
-from playground.ui.keeper import PARTS
+from playground.ui.controls.widgets import action, button, column, tooltip
 from playground.ui.panels.compare.overlay import Entry, Overlay
 from playground.ui.panels.compare.table import Table, TableCard, number_field, setting_field, text_field, worded_field
 from playground.ui.panels.compare.wording import score_text, seconds_text, setting_of
-from playground.ui.widgets import action, button, column, tooltip
-from playground.ui.workspace import Workspace
+from playground.ui.state.keeper import PARTS
+from playground.ui.state.workspace import Workspace
 
 MOST_TICKED = 10  # there are no more colours
 TICKED_AT_FIRST = 4

@@ -13,19 +13,19 @@ from playground.analysis.search_space import ACTIVATIONS, RANGES, Space, Trial, 
 from playground.analysis.shown_rows import padded_range
 from playground.analysis.trials import Scorer, Stopped
 from playground.data import Dataset
-from playground.data.dataset import counted
+from playground.data.notes import counted
 from playground.errors import InputError
 from playground.experiment import Experiment
 from playground.ui import theme
-from playground.ui.forms import NumberBox, spelling
-from playground.ui.number_text import number
+from playground.ui.controls.forms import NumberBox, spelling
+from playground.ui.controls.widgets import button, column, describe, grid, label, row
+from playground.ui.painting.number_text import number
 from playground.ui.panels.compare.job import Progress, Work
 from playground.ui.panels.compare.table import Table, TableCard, number_field, text_field
 from playground.ui.panels.compare.trials_page import Chips, ResultPlot, TrialsPage
 from playground.ui.panels.compare.wording import score_text, setting_text
 from playground.ui.plots import pen
-from playground.ui.widgets import button, column, describe, grid, label, row
-from playground.ui.workspace import Workspace
+from playground.ui.state.workspace import Workspace
 
 
 @dataclass(frozen=True)

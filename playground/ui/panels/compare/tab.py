@@ -1,11 +1,11 @@
 """The Compare tab's pages, each built when it is first chosen."""
 
-from playground.ui.pages import Makers, Pages
+from playground.ui.controls.pages import Makers, Pages
 from playground.ui.panels.compare.fair import FairPage
 from playground.ui.panels.compare.queue import QueuePage
 from playground.ui.panels.compare.runs import RunsPage
 from playground.ui.panels.compare.search import SearchPage
-from playground.ui.workspace import Workspace
+from playground.ui.state.workspace import Workspace
 
 PAGES: Makers = {
     "Runs": (RunsPage, "Every run is kept. Tick some to overlay them and to see how their settings differ."),

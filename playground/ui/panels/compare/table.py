@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QLayout, QSizePolicy, QWidget
 
 from playground.analysis.listing import Field, Listing
 from playground.experiment import Experiment
-from playground.ui.card import Card
-from playground.ui.listing_view import ListingView
+from playground.ui.controls.widgets import Item
 from playground.ui.panels.compare.wording import setting_of
-from playground.ui.widgets import Item
+from playground.ui.tables.listing_view import ListingView
+from playground.ui.views.card import Card
 
 RIGHT = "g"  # any number style sets a column to the right, where it cannot crowd the figures before it
 

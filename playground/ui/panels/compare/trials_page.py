@@ -11,13 +11,13 @@ from playground.data.loading import MAX_FOLDS
 from playground.errors import InputError
 from playground.experiment import Experiment, Setting, Value
 from playground.ui import theme
-from playground.ui.background import Result
-from playground.ui.card import Card
-from playground.ui.forms import Field, Form, spelling
+from playground.ui.controls.forms import Field, Form, spelling
+from playground.ui.controls.widgets import STRETCH, column, frame, grid, label, row, toggle
 from playground.ui.panels.compare.job import JobControl, Work
 from playground.ui.plots import Legend, Plot
-from playground.ui.widgets import STRETCH, column, frame, grid, label, row, toggle
-from playground.ui.workspace import Workspace
+from playground.ui.state.background import Result
+from playground.ui.state.workspace import Workspace
+from playground.ui.views.card import Card
 
 CHOICES_WIDTH = 412
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from playground.analysis.differences import LISTS, settings_of
 from playground.experiment import Experiment
-from playground.ui import numbers
-from playground.ui.forms import spelling
-from playground.ui.number_text import number, percent
+from playground.ui.controls import numbers
+from playground.ui.controls.forms import spelling
+from playground.ui.painting.number_text import number, percent
 
 AS_WRITTEN = ("Layers", "Target", "Sheet", *LISTS)
 

@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from playground.errors import InputError
 from playground.model import Model
-from playground.ui.background import explaining
-from playground.ui.bars import Bars
-from playground.ui.card import Card
-from playground.ui.filing import filing_of
+from playground.ui.controls.widgets import STRETCH, Choice, Line, button, column, describe, label, row, set_kind, toggle
+from playground.ui.files.filing import filing_of
+from playground.ui.painting.bars import Bars
 from playground.ui.panels.draw.state import DrawState, reads_pictures
-from playground.ui.widgets import STRETCH, Choice, Line, button, column, describe, label, row, set_kind, toggle
+from playground.ui.state.background import explaining
+from playground.ui.views.card import Card
 
 FROM_A_FILE = "Open a model…"
 DIGITS = tuple("0123456789")

@@ -16,11 +16,11 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
-from playground.data.drawing import MAX_POINTS, Box
+from playground.data.digits.drawing import MAX_POINTS, Box
 from playground.reader import Drawing, Picture, erase
 from playground.ui import theme
+from playground.ui.painting.pictures import paint_picture
 from playground.ui.panels.draw.ink import fitted, ink_image
-from playground.ui.pictures import paint_picture
 
 Stroke = list[tuple[float, float]]
 

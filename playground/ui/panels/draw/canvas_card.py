@@ -12,15 +12,10 @@ from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QMenu
 
 from playground.data import load_dataset
-from playground.data.pictures import is_picture
+from playground.data.images.pictures import is_picture
 from playground.experiment import Data
 from playground.reader import Picture, read_picture
-from playground.ui.background import explaining
-from playground.ui.card import Card
-from playground.ui.filing import filing_of
-from playground.ui.panels.draw.canvas import PEN, Canvas
-from playground.ui.panels.draw.state import DrawState
-from playground.ui.widgets import (
+from playground.ui.controls.widgets import (
     STRETCH,
     Segments,
     action,
@@ -32,6 +27,11 @@ from playground.ui.widgets import (
     show_text,
     tool,
 )
+from playground.ui.files.filing import filing_of
+from playground.ui.panels.draw.canvas import PEN, Canvas
+from playground.ui.panels.draw.state import DrawState
+from playground.ui.state.background import explaining
+from playground.ui.views.card import Card
 
 
 class CanvasCard(Card):

@@ -4,9 +4,9 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
-from playground.data.drawing import Ink
+from playground.data.digits.drawing import Ink
 from playground.ui import theme
-from playground.ui.pictures import image_of, paint_picture, shades
+from playground.ui.painting.pictures import image_of, paint_picture, shades
 
 
 def ink_image(ink: Ink) -> QImage:

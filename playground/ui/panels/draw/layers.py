@@ -13,14 +13,14 @@ from playground.experiment import Blueprint, Shape, shape_text
 from playground.model import Model
 from playground.reader import Reading, receptive_field
 from playground.ui import theme
+from playground.ui.controls.widgets import describe, row, set_kind
+from playground.ui.files.view_saving import Sheet
 from playground.ui.keyboard import ARROWS
+from playground.ui.painting.pictures import image_of, shades
 from playground.ui.panels.draw.ink import fitted, ink_image, paint_pixels
 from playground.ui.panels.draw.page import Page
 from playground.ui.panels.draw.state import DrawState
-from playground.ui.pictures import image_of, shades
 from playground.ui.plots import Legend
-from playground.ui.saving import Sheet
-from playground.ui.widgets import describe, row, set_kind
 
 MOST_MAPS, MOST_UNITS = 128, 1024
 DOT = 7  # pixels across a unit of a dense layer, in its mosaic

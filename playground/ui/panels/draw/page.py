@@ -1,7 +1,7 @@
 """The base of the pages under the canvas."""
 
 from playground.ui.panels.draw.state import DrawState
-from playground.ui.view import View
+from playground.ui.views.view import View
 
 
 class Page(View):

@@ -6,16 +6,16 @@ from functools import partial
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QProgressBar, QSizePolicy
 
-from playground.data.dataset import counted
+from playground.data.notes import counted
 from playground.model import SUFFIX
 from playground.reader import Change, Example, PersonalSet, Sight, Tuned, fine_tune, score, see
-from playground.ui.background import explaining
-from playground.ui.filing import filing_of
+from playground.ui.controls.widgets import STRETCH, button, column, describe, frame, label, row, set_kind, show_text
+from playground.ui.files.filing import filing_of
+from playground.ui.painting.pictures import icon_of
 from playground.ui.panels.draw.ink import ink_image
 from playground.ui.panels.draw.page import Page
 from playground.ui.panels.draw.state import DrawState
-from playground.ui.pictures import icon_of
-from playground.ui.widgets import STRETCH, button, column, describe, frame, label, row, set_kind, show_text
+from playground.ui.state.background import explaining
 
 TUNED = "Fine-tuned copy"
 MOST_SHOWN = 300

@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QSlider, QWidget
 
 from playground.reader import Reading, saliency
 from playground.ui import theme
+from playground.ui.controls.widgets import STRETCH, button, column, describe, frame, grid, label, row, toggle
+from playground.ui.files.view_saving import Sheet
 from playground.ui.panels.draw.ink import ink_image, overlay_image, paint_pixels
 from playground.ui.panels.draw.page import Page
 from playground.ui.panels.draw.state import DrawState
-from playground.ui.saving import Sheet
-from playground.ui.widgets import STRETCH, button, column, describe, frame, grid, label, row, toggle
 
 CAPTIONS = ("As drawn", "Fitted to a box", "Centred by mass", "Its input", "What decided")
 CAPTION_HEIGHT, APART = 22, 14

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from playground.model import Model
 from playground.reader import Drawing, Lens, Reading, read
-from playground.ui.workspace import Workspace
+from playground.ui.state.workspace import Workspace
 
 BUNDLED, OWN = "Bundled reader", "Your network"
 MOST_EARLIER = 4

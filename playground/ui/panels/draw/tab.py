@@ -5,18 +5,18 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from playground.ui import theme
+from playground.ui.controls.widgets import (
+    Segments,
+    column,
+    row,
+)
 from playground.ui.panels.draw.answers import AnswerCard
 from playground.ui.panels.draw.canvas_card import CanvasCard, picture_in
 from playground.ui.panels.draw.layers import LayersPage
 from playground.ui.panels.draw.personal import PersonalPage
 from playground.ui.panels.draw.sight import SightPage
 from playground.ui.panels.draw.state import DrawState
-from playground.ui.widgets import (
-    Segments,
-    column,
-    row,
-)
-from playground.ui.workspace import Workspace
+from playground.ui.state.workspace import Workspace
 
 PAGE_HEIGHT = 214
 PAGES = {

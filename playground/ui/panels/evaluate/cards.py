@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 
 from playground.analysis.evaluation import Evaluation
 from playground.analysis.report import Report
-from playground.ui.card import Card
+from playground.ui.views.card import Card
 
 
 class ReportCard(Card):

@@ -8,10 +8,10 @@ from PySide6.QtGui import QIcon, QPainter, QPixmap
 from playground.analysis.evaluation import Classified
 from playground.analysis.report import Report, class_listing
 from playground.ui import theme
-from playground.ui.listing_view import HEADER_HEIGHT, ListingView
+from playground.ui.controls.widgets import button
 from playground.ui.panels.evaluate.cards import ReportCard
 from playground.ui.plots import paint_marker
-from playground.ui.widgets import button
+from playground.ui.tables.listing_view import HEADER_HEIGHT, ListingView
 
 ROW_HEIGHT, MOST_ROWS = 20, 10
 

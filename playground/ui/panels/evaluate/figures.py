@@ -9,8 +9,8 @@ from playground.analysis.evaluation import Classified, Evaluation
 from playground.analysis.listing import shown
 from playground.analysis.metrics import mean_of_known
 from playground.ui import theme
-from playground.ui.number_text import number, percent
-from playground.ui.widgets import STRETCH, Line, column, describe, row, set_kind
+from playground.ui.controls.widgets import STRETCH, Line, column, describe, row, set_kind
+from playground.ui.painting.number_text import number, percent
 
 Figure = tuple[str, str, str]  # name, value and meaning
 

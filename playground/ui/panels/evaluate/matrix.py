@@ -12,12 +12,12 @@ from playground.analysis.evaluation import Classified
 from playground.analysis.listing import shortened
 from playground.analysis.metrics import Confusion, ratio
 from playground.analysis.report import Cell, Report
-from playground.data.dataset import counted
+from playground.data.notes import counted
 from playground.ui import theme
+from playground.ui.controls.widgets import toggle
+from playground.ui.files.view_saving import Sheet
+from playground.ui.painting.readout import Readout
 from playground.ui.panels.evaluate.cards import ReportCard, coverage
-from playground.ui.readout import Readout
-from playground.ui.saving import Sheet
-from playground.ui.widgets import toggle
 
 LEGIBLE = 12  # classes whose counts fit in the cells, in the smallest window
 TITLE, LINE = 22, 20  # pixels for an axis's title, and for a line of names

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QWidget
 
 from playground.data import Dataset, Part
 from playground.ui import theme
-from playground.ui.trainer import parts_of
-from playground.ui.widgets import Segments, label, row, tooltip
-from playground.ui.workspace import Workspace
+from playground.ui.controls.widgets import Segments, label, row, tooltip
+from playground.ui.state.trainer import parts_of
+from playground.ui.state.workspace import Workspace
 
 PURPOSES = {
     "Validation": "Held back from training, to choose settings by. Test rows are kept for the\n"

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QAbstractScrollArea
 
 from playground.analysis.evaluation import Classified, Evaluation
 from playground.ui import theme
-from playground.ui.pictures import image_of, paint_picture
-from playground.ui.widgets import set_kind
+from playground.ui.controls.widgets import set_kind
+from playground.ui.painting.pictures import image_of, paint_picture
 
 TILE, GAP, LINE = 84, 14, 15  # pixels: the least width of a picture's place, the room beside it, and a line of words
 BRIEF = 3  # characters in a class's name, up to which two fit on one line

@@ -7,12 +7,12 @@ from playground.analysis.evaluation import Regressed
 from playground.analysis.listing import Listing
 from playground.analysis.report import Report, regression_fields
 from playground.analysis.shown_rows import MOST_ROWS, padded_range
-from playground.data.column import Floats
+from playground.data.tables.column import Floats
 from playground.ui import theme
-from playground.ui.number_text import number
+from playground.ui.files.view_saving import Sheet
+from playground.ui.painting.number_text import number
 from playground.ui.panels.evaluate.cards import ReportCard, coverage
 from playground.ui.plots import Dots, Plot, pen
-from playground.ui.saving import Sheet
 
 REACH = 14  # pixels within which the pointer finds a dot
 

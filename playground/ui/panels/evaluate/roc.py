@@ -8,12 +8,12 @@ from playground.analysis.evaluation import Classified, Curve
 from playground.analysis.listing import shortened
 from playground.analysis.names import class_name
 from playground.analysis.report import Report
-from playground.data.column import Column
+from playground.data.tables.column import Column
 from playground.ui import theme
+from playground.ui.controls.widgets import column, label, row, show_text, toggle
+from playground.ui.files.view_saving import Sheet
 from playground.ui.panels.evaluate.cards import ReportCard
 from playground.ui.plots import Legend, Plot, pen
-from playground.ui.saving import Sheet
-from playground.ui.widgets import column, label, row, show_text, toggle
 
 MOST_CURVES = 10
 CORNER = 20  # per cent of each axis that zooming shows

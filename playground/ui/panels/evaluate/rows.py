@@ -5,13 +5,13 @@ from PySide6.QtWidgets import QStackedWidget
 from playground.analysis.evaluation import EVEN_ODDS, Classified
 from playground.analysis.listing import shortened
 from playground.analysis.report import Report
-from playground.data.dataset import counted
-from playground.ui.listing_view import ROW_HEIGHT, ListingView
+from playground.data.notes import counted
+from playground.ui.controls.widgets import button
+from playground.ui.files.view_saving import Sheet, save_numbers
+from playground.ui.painting.pictures import icon_of
 from playground.ui.panels.evaluate.cards import ReportCard, coverage
 from playground.ui.panels.evaluate.picture_grid import PictureGrid, picture_of
-from playground.ui.pictures import icon_of
-from playground.ui.saving import Sheet, save_numbers
-from playground.ui.widgets import button
+from playground.ui.tables.listing_view import ROW_HEIGHT, ListingView
 
 
 class RowsCard(ReportCard):

@@ -11,7 +11,7 @@ from playground.data import Dataset, Part
 from playground.errors import InputError
 from playground.experiment import Blueprint
 from playground.ui import theme
-from playground.ui.background import Unwanted
+from playground.ui.controls.widgets import Segments, column, frame, row, set_kind
 from playground.ui.panels.evaluate.cards import ReportCard
 from playground.ui.panels.evaluate.classes import ClassesCard
 from playground.ui.panels.evaluate.figures import Figures
@@ -21,9 +21,9 @@ from playground.ui.panels.evaluate.regression import AgainstActualCard, Residual
 from playground.ui.panels.evaluate.roc import RocCard
 from playground.ui.panels.evaluate.rows import RowsCard
 from playground.ui.panels.evaluate.threshold import ThresholdCard
-from playground.ui.view import View
-from playground.ui.widgets import Segments, column, frame, row, set_kind
-from playground.ui.workspace import Workspace
+from playground.ui.state.background import Unwanted
+from playground.ui.state.workspace import Workspace
+from playground.ui.views.view import View
 
 LIVE_ROWS = 5000  # the most that are judged while training goes on
 LIVE_MULTIPLICATIONS = 2e9  # a costly network gets fewer, down to a tenth, or its scores would lag far behind it

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QSlider
 from playground.analysis.evaluation import EVEN_ODDS, Classified, Histogram
 from playground.analysis.names import class_names
 from playground.analysis.report import Report
-from playground.data.dataset import counted
+from playground.data.notes import counted
 from playground.ui import theme
+from playground.ui.controls.widgets import button, column, describe, row
+from playground.ui.files.view_saving import Sheet
 from playground.ui.panels.evaluate.cards import ReportCard
 from playground.ui.plots import Legend, Plot, pen
-from playground.ui.saving import Sheet
-from playground.ui.widgets import button, column, describe, row
 
 STEPS = 100
 SIDES = (-1, 1)  # the first class hangs below the axis, and the second stands on it

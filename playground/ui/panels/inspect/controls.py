@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QFrame, QSpinBox
 from playground.analysis.inside.functions import activation_of
 from playground.analysis.names import INPUT, shape_of
 from playground.data import Dataset
-from playground.data.dataset import counted
+from playground.data.notes import counted
 from playground.experiment import Blueprint, shape_text
 from playground.run import Snapshot
-from playground.ui.forms import spelling
-from playground.ui.view import View
-from playground.ui.widgets import describe, label, row, set_kind
+from playground.ui.controls.forms import spelling
+from playground.ui.controls.widgets import describe, label, row, set_kind
+from playground.ui.views.view import View
 
 
 class Counter(QFrame):

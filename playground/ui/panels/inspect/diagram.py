@@ -12,13 +12,13 @@ from playground.analysis.inside.working import figure
 from playground.analysis.names import INPUT, layer_name
 from playground.experiment import Dense
 from playground.ui import theme
-from playground.ui.forms import spelling
+from playground.ui.controls.forms import spelling
+from playground.ui.files.view_saving import Sheet
 from playground.ui.keyboard import ARROWS
-from playground.ui.paint import CENTRE, RIGHT, colour, fill, outline, signed, strength, write
-from playground.ui.painted_area import PaintedArea
+from playground.ui.painting.paint import CENTRE, RIGHT, colour, fill, outline, signed, strength, write
+from playground.ui.painting.painted_area import PaintedArea
+from playground.ui.painting.pictures import image_of, shades
 from playground.ui.panels.inspect.controls import about_layer
-from playground.ui.pictures import image_of, shades
-from playground.ui.saving import Sheet
 
 NARROWEST = 100  # a column; of a longer network, those near the step are shown
 HEAD, FOOT, PILL = 34, 16, 22

@@ -12,11 +12,11 @@ from playground.data import Dataset
 from playground.experiment import Blueprint, Conv
 from playground.run import Snapshot
 from playground.ui import theme
+from playground.ui.controls.widgets import Segments, button, column, frame, label, row, tool
 from playground.ui.panels.inspect.controls import Counter, InsideView
 from playground.ui.panels.inspect.diagram import ExampleDiagram, ExampleScene
 from playground.ui.panels.inspect.worksheet import Worksheet
-from playground.ui.widgets import Segments, button, column, frame, label, row, tool
-from playground.ui.workspace import Workspace
+from playground.ui.state.workspace import Workspace
 
 PHASES = {
     "Forward": "From the inputs to the answer.",

@@ -14,15 +14,15 @@ from playground.analysis.neurons import pictured_layers, weight_pictures
 from playground.experiment import Conv
 from playground.model import Model
 from playground.ui import theme
-from playground.ui.paint import CENTRE, outline, write
-from playground.ui.painted_area import PaintedArea
+from playground.ui.controls.widgets import Choice, column, describe, label
+from playground.ui.files.view_saving import Sheet
+from playground.ui.painting.paint import CENTRE, outline, write
+from playground.ui.painting.painted_area import PaintedArea
+from playground.ui.painting.pictures import image_of, shades
 from playground.ui.panels.inspect.controls import Counter, about_layer
-from playground.ui.pictures import image_of, shades
 from playground.ui.plots import Legend
-from playground.ui.saving import Sheet
-from playground.ui.view import View
-from playground.ui.widgets import Choice, column, describe, label
-from playground.ui.workspace import Workspace
+from playground.ui.state.workspace import Workspace
+from playground.ui.views.view import View
 
 MOST_TILES = 512
 SMALLEST, LARGEST = 56, 168

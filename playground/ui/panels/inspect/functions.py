@@ -13,12 +13,12 @@ from playground.analysis.inside.functions import WRITTEN, activate
 from playground.analysis.inside.working import figure, line
 from playground.analysis.shown_rows import padded_range
 from playground.ui import theme
-from playground.ui.forms import spelling
-from playground.ui.paint import CENTRE, colour, fill, outline, write
+from playground.ui.controls.forms import spelling
+from playground.ui.controls.widgets import button, column, describe, label, row
+from playground.ui.painting.paint import CENTRE, colour, fill, outline, write
 from playground.ui.plots import Key, Legend, Plot, pen
-from playground.ui.view import View
-from playground.ui.widgets import button, column, describe, label, row
-from playground.ui.workspace import Workspace
+from playground.ui.state.workspace import Workspace
+from playground.ui.views.view import View
 
 INPUTS = np.linspace(-5, 5, 501, dtype=np.float32)
 NOTCHES = 10  # of a slider, for each whole number

@@ -13,14 +13,14 @@ from playground.analysis.names import layer_name
 from playground.data import Dataset
 from playground.run import Snapshot
 from playground.ui import theme
-from playground.ui.number_text import epoch_text, small_percent
-from playground.ui.paint import CENTRE, LEFT, RIGHT, colour, fill, signed, write
-from playground.ui.painted_area import PaintedArea
+from playground.ui.controls.widgets import column, frame, row
+from playground.ui.files.view_saving import Sheet
+from playground.ui.painting.number_text import epoch_text, small_percent
+from playground.ui.painting.paint import CENTRE, LEFT, RIGHT, colour, fill, signed, write
+from playground.ui.painting.painted_area import PaintedArea
 from playground.ui.panels.inspect.controls import InsideView, about_layer
 from playground.ui.panels.inspect.over_time import SPREADS, SpreadCard, TrendCard
-from playground.ui.saving import Sheet
-from playground.ui.widgets import column, frame, row
-from playground.ui.workspace import Workspace
+from playground.ui.state.workspace import Workspace
 
 HEAD, LOWEST, TALLEST = 22, 46, 116
 EDGES = np.cumsum([0, 14, 21, 21, 21, 12, 11]) / 100

@@ -10,11 +10,11 @@ from playground.analysis.inside.working import figure
 from playground.analysis.names import layer_name
 from playground.analysis.shown_rows import padded_range
 from playground.ui import theme
-from playground.ui.card import Card
-from playground.ui.number_text import epoch_text, small_percent
-from playground.ui.paint import colour, faded
+from playground.ui.controls.widgets import Segments, column
+from playground.ui.painting.number_text import epoch_text, small_percent
+from playground.ui.painting.paint import colour, faded
 from playground.ui.plots import Legend, Plot, pen
-from playground.ui.widgets import Segments, column
+from playground.ui.views.card import Card
 
 SPREADS = {
     "Weights": "The layer's weights, without its biases. For batch norm, its scales.",

@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QFrame, QPlainTextEdit
 
 from playground.files.by_hand import page_for
 from playground.storage import write_atomically
-from playground.ui.filing import filing_of
-from playground.ui.paint import colour
-from playground.ui.view import View
-from playground.ui.widgets import button, describe
-from playground.ui.workspace import Workspace
+from playground.ui.controls.widgets import button, describe
+from playground.ui.files.filing import filing_of
+from playground.ui.painting.paint import colour
+from playground.ui.state.workspace import Workspace
+from playground.ui.views.view import View
 
 
 def _shade(token: tokenize.TokenInfo, previous: str) -> str:

@@ -19,14 +19,14 @@ from playground.data import Dataset, Encoding, Part
 from playground.experiment import Blueprint
 from playground.run import Snapshot
 from playground.ui import theme
-from playground.ui.paint import CENTRE, LEFT, RIGHT, colour, fill, outline, write
-from playground.ui.painted_area import PaintedArea
+from playground.ui.controls.widgets import column, label
+from playground.ui.files.view_saving import Sheet
+from playground.ui.painting.paint import CENTRE, LEFT, RIGHT, colour, fill, outline, write
+from playground.ui.painting.painted_area import PaintedArea
+from playground.ui.painting.pictures import image_of
 from playground.ui.panels.inspect.controls import InsideView, about_layer
-from playground.ui.pictures import image_of
 from playground.ui.plots import Key, Legend, class_keys, paint_marker
-from playground.ui.saving import Sheet
-from playground.ui.widgets import column, label
-from playground.ui.workspace import Workspace
+from playground.ui.state.workspace import Workspace
 
 MOST_ROWS = 400
 HEAD, AXIS, GAP, LOWEST = 22, 18, 14, 190

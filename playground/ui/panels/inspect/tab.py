@@ -2,14 +2,14 @@
 
 from playground.analysis.neurons import pictured_layers
 from playground.files.by_hand import page_for
-from playground.ui.pages import Makers, Pages
+from playground.ui.controls.pages import Makers, Pages
 from playground.ui.panels.inspect.example import ExampleView
 from playground.ui.panels.inspect.filters import FiltersView
 from playground.ui.panels.inspect.functions import FunctionsView
 from playground.ui.panels.inspect.layers import LayersView
 from playground.ui.panels.inspect.page import PageView
 from playground.ui.panels.inspect.spaces import SpacesView
-from playground.ui.workspace import Workspace
+from playground.ui.state.workspace import Workspace
 
 PAGES: Makers = {
     "Step by step": (lambda workspace: ExampleView(workspace).page(), "Follow one example, with the real numbers."),

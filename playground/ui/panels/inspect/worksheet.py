@@ -8,11 +8,11 @@ from PySide6.QtGui import QMouseEvent, QPainter
 
 from playground.analysis.inside.working import Grid, Line, Table, Working, figure
 from playground.ui import theme
-from playground.ui.card import Card
-from playground.ui.paint import CENTRE, LEFT, RIGHT, colour, fill, outline, signed, strength, write
-from playground.ui.painted_area import PaintedArea
-from playground.ui.saving import Sheet
-from playground.ui.widgets import Item, column, label, row, show_text
+from playground.ui.controls.widgets import Item, column, label, row, show_text
+from playground.ui.files.view_saving import Sheet
+from playground.ui.painting.paint import CENTRE, LEFT, RIGHT, colour, fill, outline, signed, strength, write
+from playground.ui.painting.painted_area import PaintedArea
+from playground.ui.views.card import Card
 
 ROW, ROOMY, SIGN = 22, 32, 20
 NAMES, ROOMY_NAMES = 96, 130  # the least width for the names of the rows, beside many columns and beside few

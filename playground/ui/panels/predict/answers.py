@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from playground.analysis.listing import Field, Listing, confidence_field, probability_fields
 from playground.data import Note, Progress
-from playground.data.column import Column
-from playground.data.dataset import counted, stage
+from playground.data.notes import counted
+from playground.data.progress import stage
+from playground.data.tables.column import Column
 from playground.experiment import Data
 from playground.files.predictions import Predictions, common_header, predict_file
 from playground.model import Model

@@ -12,23 +12,23 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QStackedWidget
 
 from playground.analysis.listing import Listing, shortened
 from playground.data import Note, Progress
-from playground.data.dataset import counted
-from playground.data.table import read_table
+from playground.data.notes import counted
+from playground.data.tables.table import read_table
 from playground.errors import InputError
 from playground.experiment import Data
 from playground.files.predictions import write_predictions
 from playground.ui import theme
-from playground.ui.background import explaining
-from playground.ui.filing import WORKBOOKS, filing_of
-from playground.ui.listing_view import ROW_HEIGHT
-from playground.ui.notes import Notes
+from playground.ui.controls.widgets import STRETCH, Glyph, button, column, frame, label, row, set_kind
+from playground.ui.files.filing import WORKBOOKS, filing_of
+from playground.ui.painting.pictures import icon_of, image_of
 from playground.ui.panels.predict.answers import Answered, answer_files
-from playground.ui.pictures import icon_of, image_of
-from playground.ui.reading import DECIMALS, HEADERS, reading_picks
-from playground.ui.sorted_listing import SortedListing
-from playground.ui.view import View
-from playground.ui.widgets import STRETCH, Glyph, button, column, frame, label, row, set_kind
-from playground.ui.workspace import Workspace
+from playground.ui.state.background import explaining
+from playground.ui.state.workspace import Workspace
+from playground.ui.tables.listing_view import ROW_HEIGHT
+from playground.ui.tables.notes import Notes
+from playground.ui.tables.reading_choices import DECIMALS, HEADERS, reading_picks
+from playground.ui.tables.sorted_listing import SortedListing
+from playground.ui.views.view import View
 
 UNTRAINED = Note("untrained", "The network is untrained, so these are guesses. Press Train.", warning=True)
 

@@ -10,10 +10,21 @@ from playground.analysis.listing import shortened
 from playground.analysis.names import column_label
 from playground.analysis.typed_row import TypedRow
 from playground.data import Number
-from playground.data.dataset import counted
 from playground.data.encoding import Feature
-from playground.ui.name_choice import NameChoice
-from playground.ui.widgets import STRETCH, Line, button, column, describe, frame, label, row, set_kind, show_text
+from playground.data.notes import counted
+from playground.ui.controls.name_choice import NameChoice
+from playground.ui.controls.widgets import (
+    STRETCH,
+    Line,
+    button,
+    column,
+    describe,
+    frame,
+    label,
+    row,
+    set_kind,
+    show_text,
+)
 
 AT_A_TIME = 40  # entries; a wide table's others are built when they are asked for
 LONGEST = 200  # characters in an entry

@@ -7,14 +7,14 @@ import numpy as np
 from playground.analysis.listing import shortened
 from playground.analysis.typed_row import TypedRow, answer_typed
 from playground.data import Encoding
-from playground.data.dataset import counted
-from playground.ui.bars import MOST_BARS, Bars
-from playground.ui.number_text import number
+from playground.data.notes import counted
+from playground.ui.controls.widgets import Line, button, column, label, row, set_kind
+from playground.ui.painting.bars import MOST_BARS, Bars
+from playground.ui.painting.number_text import number
 from playground.ui.panels.predict.form import RowForm
 from playground.ui.panels.predict.sweep import SweepPlot
-from playground.ui.view import View
-from playground.ui.widgets import Line, button, column, label, row, set_kind
-from playground.ui.workspace import Workspace
+from playground.ui.state.workspace import Workspace
+from playground.ui.views.view import View
 
 FORM_WIDTH = 270
 SHORT_NAME = 20  # characters in a class's name, up to which it is written large

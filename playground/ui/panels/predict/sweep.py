@@ -12,12 +12,12 @@ from playground.analysis.names import column_label
 from playground.analysis.shown_rows import padded_range
 from playground.analysis.typed_row import Sweep
 from playground.data import Encoding
-from playground.data.column import Floats
+from playground.data.tables.column import Floats
 from playground.ui import theme
-from playground.ui.name_choice import NameChoice
-from playground.ui.number_text import number
+from playground.ui.controls.name_choice import NameChoice
+from playground.ui.controls.widgets import STRETCH, column, describe, label, row
+from playground.ui.painting.number_text import number
 from playground.ui.plots import Legend, Plot, pen
-from playground.ui.widgets import STRETCH, column, describe, label, row
 
 MOST_CURVES = 6  # of the classes that become likeliest
 

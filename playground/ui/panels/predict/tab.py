@@ -4,10 +4,10 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from playground.files.opening import kind_of
+from playground.ui.controls.widgets import STRETCH, Segments, column, frame, row
 from playground.ui.panels.predict.file import FileView
 from playground.ui.panels.predict.row import RowView
-from playground.ui.widgets import STRETCH, Segments, column, frame, row
-from playground.ui.workspace import Workspace
+from playground.ui.state.workspace import Workspace
 
 PAGES = {
     "Type a row": "Fill in a form, and watch the answer follow.",

@@ -11,14 +11,14 @@ from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 from playground.analysis.names import column_label
 from playground.analysis.survey import Survey
 from playground.data import BUILT_IN
-from playground.data.albums import is_album
 from playground.data.built_in import path_of
+from playground.data.images.albums import is_album
 from playground.errors import InputError
 from playground.experiment import Data
-from playground.ui.forms import Field
-from playground.ui.reading import CONTROLS, DECIMALS, HEADERS, Pick, reading_picks
-from playground.ui.widgets import STRETCH, column, label, row, show_text
-from playground.ui.workspace import SPLIT
+from playground.ui.controls.forms import Field
+from playground.ui.controls.widgets import STRETCH, column, label, row, show_text
+from playground.ui.state.workspace import SPLIT
+from playground.ui.tables.reading_choices import CONTROLS, DECIMALS, HEADERS, Pick, reading_picks
 
 TASKS = {"classification": "Classification", "regression": "Regression"}
 MODES = {"grey": "Grey", "colour": "Colour"}

@@ -12,8 +12,8 @@ from playground.analysis.names import column_label
 from playground.analysis.survey import Summary
 from playground.data import Profile
 from playground.ui import theme
-from playground.ui.listing_view import HEADER_HEIGHT, ROOT, Index, Role
-from playground.ui.widgets import action, set_kind, tooltip
+from playground.ui.controls.widgets import action, set_kind, tooltip
+from playground.ui.tables.listing_view import HEADER_HEIGHT, ROOT, Index, Role
 
 NAME, TYPE, ROLE, MISSING, BARS, GIST = range(6)
 HEADINGS = {

@@ -7,9 +7,9 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.analysis.survey import Shelf
-from playground.data.dataset import counted
+from playground.data.notes import counted
 from playground.ui import theme
-from playground.ui.pictures import image_of, paint_picture
+from playground.ui.painting.pictures import image_of, paint_picture
 
 SIDE, GAP, NAMES = 64, 8, 160  # pixels: a picture's side, the room around it, and the room for the class's name
 PITCH = SIDE + GAP

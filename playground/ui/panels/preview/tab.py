@@ -11,18 +11,18 @@ from PySide6.QtWidgets import QLineEdit, QScrollArea
 from playground.analysis.listing import Field, Listing, shortened
 from playground.analysis.survey import Shelf, Survey, shelves, summary, survey
 from playground.data import BUILT_IN, Dataset, Preview, Profile, Progress
-from playground.data.dataset import counted
+from playground.data.notes import counted
 from playground.experiment import Data, shape_text
 from playground.ui import theme
-from playground.ui.data_loader import CANCELLED
-from playground.ui.notes import Notes
+from playground.ui.controls.widgets import Segments, button, column, describe, frame, label, row, set_kind
 from playground.ui.panels.preview.choices import Choices
 from playground.ui.panels.preview.columns import ColumnsView, Line
 from playground.ui.panels.preview.shelves import Shelves
-from playground.ui.sorted_listing import SortedListing
-from playground.ui.view import View
-from playground.ui.widgets import Segments, button, column, describe, frame, label, row, set_kind
-from playground.ui.workspace import Workspace
+from playground.ui.state.data_loader import CANCELLED
+from playground.ui.state.workspace import Workspace
+from playground.ui.tables.notes import Notes
+from playground.ui.tables.sorted_listing import SortedListing
+from playground.ui.views.view import View
 
 FEW_COLUMNS = 12  # which need no search
 FEWEST_COLUMNS = 8  # which leave room for some rows under them

@@ -1,0 +1,1 @@
+"""Drawn and photographed characters, made to look like MNIST's."""

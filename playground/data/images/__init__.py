@@ -1,0 +1,1 @@
+"""Pictures from IDX files, folders and arrays."""

@@ -1,0 +1,1 @@
+"""The generated sets, which the user can paint on."""

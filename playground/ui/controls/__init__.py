@@ -1,0 +1,1 @@
+"""The buttons, fields and forms that panels are built from."""

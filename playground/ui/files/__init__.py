@@ -1,0 +1,1 @@
+"""Opening, saving and exporting, with their dialogs."""

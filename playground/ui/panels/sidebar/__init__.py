@@ -1,0 +1,1 @@
+"""The sidebar: data, network and training."""

@@ -1,0 +1,1 @@
+"""Keeps the window alive through errors, and through garbage collection."""
