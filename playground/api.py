@@ -23,7 +23,7 @@ def load(model: str | Path) -> Model:
 
 
 def train(preset: Source, data: str | Path | None = None, target: str | int | None = None, **training: Any) -> Model:
-    """Train a preset, a table or a model to its end. Keywords such as `seed` and `epochs` replace training settings."""
+    """Train a preset, a model or some data to its end. Keywords such as `seed` replace training settings."""
     run = start(preset, data, target, **training)
     run.finish()
     if run.status == "diverged":
@@ -43,16 +43,16 @@ def start(preset: Source, data: str | Path | None = None, target: str | int | No
     if kind_of(preset) != "data":
         return _start_saved(preset, data, target, training)
     with naming(data or preset):
-        table = _with_data(Experiment(data=Data(source=str(preset))), data or preset, target).data
-        dataset = load_dataset(table)
-        return Run(starter_experiment(table, dataset).with_training(**training), dataset)
+        chosen = _with_data(Experiment(data=Data(source=str(preset))), data or preset, target).data
+        dataset = load_dataset(chosen)
+        return Run(starter_experiment(chosen, dataset).with_training(**training), dataset)
 
 
 def _start_saved(
     file: str | Path, source: str | Path | None, target: str | int | None, training: dict[str, Any]
 ) -> Run:
     experiment, model, fingerprint = read_saved(file)
-    # Other data for a preset is meant to differ, but a model's is meant to be its own table in a new place.
+    # Other data for a preset is meant to differ, but a model's is meant to be the same, in a new place.
     data = _with_data(experiment, source, None).data
     change = change_since(fingerprint, data, Path(file).name) if model or source is None else ""
     try:

@@ -10,7 +10,7 @@ from playground.files import presets
 
 
 def read_saved(name: str | Path) -> tuple[Experiment, model.Model | None, str]:
-    """A preset or a model: its experiment, the model if it is one, and the fingerprint of its table."""
+    """A preset or a model: its experiment, the model if it is one, and the fingerprint of its data."""
     if kind_of(name) == "model":
         opened = model.Model.load(name)
         return opened.experiment, opened, opened.record.fingerprint

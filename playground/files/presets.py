@@ -42,7 +42,7 @@ def read_preset(preset: str | Path) -> Experiment:
 
 
 def read_with_fingerprint(preset: str | Path) -> tuple[Experiment, str]:
-    """With the fingerprint of its table, if it has one. That describes the saving, and is no part of the experiment."""
+    """With the fingerprint of its data, if it has one. That describes the saving, and is no part of the experiment."""
     path = PRESETS / f"{preset}{SUFFIX}" if preset in COURSE else Path(preset)
     if not path.exists() and not path.suffix:
         raise InputError(f'There is no preset or file "{preset}". The bundled presets are {", ".join(COURSE)}.')

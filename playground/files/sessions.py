@@ -32,7 +32,7 @@ class Layout(Value):
 class Session(Value):
     experiment: Experiment
     saved: Experiment  # as it was last opened or saved
-    fingerprint: str = ""  # of its table
+    fingerprint: str = ""  # of its data
     own_layers: bool = False
     wants_starter: bool = False
     unsaved: bool = False  # closing the window would have asked first

@@ -80,4 +80,4 @@ class Record:
     changes: tuple[Change, ...] = ()
     end_epoch: int | None = None  # where the run ends, which training on moves past the experiment's epochs
     stopped_early: bool = False
-    fingerprint: str = ""  # of the table that it was trained on
+    fingerprint: str = ""  # of the data that it was trained on

@@ -1,6 +1,7 @@
 """What comes back after a restart or a crash."""
 
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -47,16 +48,26 @@ def test_the_experiment_its_points_its_run_and_the_layout_come_back(launch):
     assert "(edited)" in again.window.windowTitle()
 
 
+def test_what_the_first_release_left_comes_back(launch):
+    shutil.copytree(Path(__file__).parents[1] / "core/format1/session", sessions_folder() / "first")
+    user = launch()
+    user.settle()
+    assert user.experiment.data.painted == ((1, 2, "A"),) and user.experiment.training.learning_rate == 0.0123
+    assert (user.snapshot.step, user.snapshot.train.cost[-1]) == (20, pytest.approx(0.621039))
+    assert user.window.tabs.tabText(user.window.tabs.currentIndex()) == "Evaluate"
+
+
 CRASHING = """
 from playground.cli import main
 from playground.ui.window import Window
 
 def work(window, _):
-    window.workspace.edit(window.workspace.experiment.with_training(learning_rate=0.0123, epochs=300))
+    painted = window.workspace.experiment.with_data(samples=100, painted=[(1, 2, "A")])
+    window.workspace.edit(painted.with_training(learning_rate=0.0123, epochs=300))
     window.workspace.play(True)
 
 Window.showEvent = work
-main(["iris"])
+main(["spiral"])
 """
 
 
@@ -71,6 +82,7 @@ def test_a_killed_window_comes_back_and_ends_where_it_would_have(launch, qtbot):
     user = launch()
     user.settle()
     assert user.experiment.training.learning_rate == 0.0123 and user.snapshot.step > 0
+    assert user.experiment.data.painted == ((1, 2, "A"),)
     assert launch().experiment != user.experiment
     user.hurry()
     user.train()
