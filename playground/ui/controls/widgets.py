@@ -20,6 +20,9 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -28,6 +31,7 @@ from PySide6.QtWidgets import (
 from playground.ui import theme
 
 STRETCH = None  # among a row's or column's items, takes up the spare room
+WIDEST_LIST = 480
 
 Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None  # a tuple adds its share of the room
 Margins = int | tuple[int, int, int, int]
@@ -235,7 +239,7 @@ class Segments(QFrame):
 
 
 class Choice(QComboBox):
-    """A drop-down list that leaves the wheel to the sidebar until it has the focus."""
+    """A drop-down list. A long name is cut in the middle to fit, and the list opens wide enough to read them all."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -245,7 +249,22 @@ class Choice(QComboBox):
         self.setMaxVisibleItems(16)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
+        """The wheel is left to the sidebar until this has the focus."""
         if self.hasFocus():
             super().wheelEvent(event)
         else:
             event.ignore()
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, WIDEST_LIST))
+        super().showPopup()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self.initStyleOption(option := QStyleOptionComboBox())
+        box, field = QStyle.ComplexControl.CC_ComboBox, QStyle.SubControl.SC_ComboBoxEditField
+        room = self.style().subControlRect(box, option, field, self).width()
+        option.currentText = self.fontMetrics().elidedText(self.currentText(), Qt.TextElideMode.ElideMiddle, room)
+        painter = QStylePainter(self)
+        with painter:
+            painter.drawComplexControl(box, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)

@@ -1,13 +1,13 @@
 """What a network has to beat: always answering the commonest class, or the mean."""
 
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
 
 from playground.ui import theme
 from playground.ui.controls.widgets import tooltip
 from playground.ui.painting.paint import colour
-from playground.ui.plots import Plot, pen
+from playground.ui.plots import Plot
+from playground.ui.plots.markers import dashed_pen
 
 
 class Baseline:
@@ -32,10 +32,7 @@ class Baseline:
         """Call once the plot's limits are set."""
         self._shown = height, text
         (left, right), (low, high) = self._plot.viewRange()
-        dashed = pen(theme.colours().muted, 1)
-        dashed.setDashPattern([4, 4])
-        dashed.setCapStyle(Qt.PenCapStyle.FlatCap)
-        self.line.setData([left, right], [height, height], pen=dashed, name=text)
+        self.line.setData([left, right], [height, height], pen=dashed_pen(theme.colours().muted), name=text)
         fits = QFontMetrics(theme.font(11)).horizontalAdvance(text) + 8 <= self._plot.plotItem.vb.width()
         self.words.fill = pg.mkBrush(colour("card", 0.8))
         self.words.setText(text if fits else f"Baseline {text.split()[-1]}", theme.colours().muted)

@@ -1,5 +1,6 @@
 """The pens and the markers that data is drawn with."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import pyqtgraph as pg
 from numpy.typing import NDArray
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPen, QTransform
+from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPen, QPixmap, QTransform
 
 from playground.ui import theme
 
@@ -15,6 +16,14 @@ from playground.ui import theme
 def pen(colour: str, width: float) -> QPen:
     """pyqtgraph measures pens in the screen's own pixels, which would thin them at 200%."""
     result: QPen = pg.mkPen(colour, width=width * QGuiApplication.primaryScreen().devicePixelRatio())
+    return result
+
+
+def dashed_pen(colour: str) -> QPen:
+    """For a line that is a guide, not data."""
+    result = pen(colour, 1)
+    result.setDashPattern([4, 4])
+    result.setCapStyle(Qt.PenCapStyle.FlatCap)
     return result
 
 
@@ -27,6 +36,18 @@ def paint_marker(painter: QPainter, centre: QPointF, colour: str, marker: str, s
         painter.drawEllipse(centre, 4, 4)
     else:
         painter.drawPath(QTransform(size, 0, 0, size, centre.x(), centre.y()).map(Symbols[marker]))
+
+
+@cache
+def marker_icon(colour: str, marker: str) -> QIcon:
+    picture = QPixmap(48, 48)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        paint_marker(painter, QPointF(22, 24), colour, marker, 36)
+    icon = QIcon(picture)
+    icon.addPixmap(picture, QIcon.Mode.Selected)  # or Qt would tint it
+    return icon
 
 
 class Dots(pg.ScatterPlotItem):  # type: ignore[misc]

@@ -6,8 +6,7 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from playground.experiment import Data
-from playground.ui.controls.name_choice import NameChoice
-from playground.ui.controls.widgets import column, describe, label, row
+from playground.ui.controls.widgets import Choice, column, describe, label, row
 
 CONTROLS = {control.name: control for control in Data.controls()}
 HEADERS = {"auto": "Auto", True: "Names", False: "Values"}
@@ -20,7 +19,7 @@ class Pick(QWidget):
     def __init__(self, name: str, help: str, picked: Callable[[Any], None]) -> None:
         super().__init__()
         self._options: dict[Any, str] = {}
-        self._choice = NameChoice()
+        self._choice = Choice()
         describe(self._choice, name, help)
         self._choice.activated.connect(lambda index: picked(list(self._options)[index]))
         caption = label(name, "caption")

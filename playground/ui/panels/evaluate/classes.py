@@ -1,31 +1,16 @@
 """Precision, recall and F1 for each class."""
 
-from functools import cache
-
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QIcon, QPainter, QPixmap
+from PySide6.QtCore import Qt
 
 from playground.analysis.evaluation import Classified
 from playground.analysis.report import Report, class_listing
 from playground.ui import theme
 from playground.ui.controls.widgets import button
 from playground.ui.panels.evaluate.cards import ReportCard
-from playground.ui.plots import paint_marker
+from playground.ui.plots import marker_icon
 from playground.ui.tables.listing_view import HEADER_HEIGHT, ListingView
 
 ROW_HEIGHT, MOST_ROWS = 20, 10
-
-
-@cache
-def _marker(colour: str, marker: str) -> QIcon:
-    picture = QPixmap(42, 42)
-    picture.fill(Qt.GlobalColor.transparent)
-    with QPainter(picture) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        paint_marker(painter, QPointF(21, 21), colour, marker, 30)
-    icon = QIcon(picture)
-    icon.addPixmap(picture, QIcon.Mode.Selected)  # or Qt would tint it
-    return icon
 
 
 class ClassesCard(ReportCard):
@@ -35,7 +20,7 @@ class ClassesCard(ReportCard):
         super().__init__()
         self.table = ListingView("Scores of each class", ROW_HEIGHT)
         self.table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.table.cells.icon = lambda index: _marker(theme.class_colour(index), theme.class_marker(index))
+        self.table.cells.icon = lambda index: marker_icon(theme.class_colour(index), theme.class_marker(index))
         self.table.ordered.connect(lambda: self.choose())
         self.table.selectionModel().selectionChanged.connect(self._pick)
         self._picked: int | None = None

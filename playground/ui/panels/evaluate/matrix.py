@@ -16,6 +16,7 @@ from playground.data.notes import counted
 from playground.ui import theme
 from playground.ui.controls.widgets import toggle
 from playground.ui.files.view_saving import Sheet
+from playground.ui.keyboard import ARROWS
 from playground.ui.painting.readout import Readout
 from playground.ui.panels.evaluate.cards import ReportCard, coverage
 
@@ -24,7 +25,6 @@ TITLE, LINE = 22, 20  # pixels for an axis's title, and for a line of names
 WRONG = theme.LIGHT.danger  # as a fill it suits both themes
 REACH = 6  # pixels within which the pointer finds a cell too small to aim at
 CENTRE, RIGHT = Qt.AlignmentFlag.AlignCenter, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-ARROWS = {Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1)}
 
 
 class Matrix(QWidget):
@@ -91,7 +91,7 @@ class Matrix(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if step := ARROWS.get(Qt.Key(event.key())):
-            down, across = np.add(self._pointed or (0, 0), step).clip(0, len(self._shown) - 1).tolist()
+            down, across = np.add(self._pointed or (0, 0), step[::-1]).clip(0, len(self._shown) - 1).tolist()
             self._point((down, across))
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self._open(self._pointed or (0, 0))

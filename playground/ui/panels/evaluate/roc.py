@@ -2,7 +2,6 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
 
 from playground.analysis.evaluation import Classified, Curve
 from playground.analysis.listing import shortened
@@ -13,7 +12,7 @@ from playground.ui import theme
 from playground.ui.controls.widgets import column, label, row, show_text, toggle
 from playground.ui.files.view_saving import Sheet
 from playground.ui.panels.evaluate.cards import ReportCard
-from playground.ui.plots import Legend, Plot, pen
+from playground.ui.plots import Legend, Plot, dashed_pen, pen
 
 MOST_CURVES = 10
 CORNER = 20  # per cent of each axis that zooming shows
@@ -88,9 +87,7 @@ class RocCard(ReportCard):
             line.setZValue(1 if index == picked else -curve.area)  # the weakest on top
         for place, line in enumerate(self._lines):
             line.setVisible(place < len(curves))
-        dashes = pen(colours.faint, 1)
-        dashes.setStyle(Qt.PenStyle.DashLine)
-        self._guessing.setPen(dashes)
+        self._guessing.setPen(dashed_pen(colours.faint))
 
     def _choose_zoom(self) -> None:
         """Until now it has zoomed by itself on curves that all hug the corner."""

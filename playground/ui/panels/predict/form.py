@@ -12,9 +12,9 @@ from playground.analysis.typed_row import TypedRow
 from playground.data import Number
 from playground.data.encoding import Feature
 from playground.data.notes import counted
-from playground.ui.controls.name_choice import NameChoice
 from playground.ui.controls.widgets import (
     STRETCH,
+    Choice,
     Line,
     button,
     column,
@@ -38,7 +38,7 @@ class Entry(QWidget):
     def __init__(self, feature: Feature, text: str, edited: Callable[[str], None]) -> None:
         super().__init__()
         self.feature = feature
-        self._editor: QLineEdit | NameChoice
+        self._editor: QLineEdit | Choice
         if isinstance(feature, Number):
             self._editor = QLineEdit(text, placeholderText=f"Missing, so {usual_text(feature)}", maxLength=LONGEST)
             set_kind(self._editor, "entry")
@@ -46,7 +46,7 @@ class Entry(QWidget):
             help = "A number. If it is left empty, the median of the training rows stands in."
         else:
             options = [*feature.categories, ""]
-            self._editor = NameChoice()
+            self._editor = Choice()
             self._editor.addItems([option or "(missing)" for option in options])
             self._editor.setCurrentIndex(options.index(text))
             self._editor.currentIndexChanged.connect(lambda index: edited(options[index]))

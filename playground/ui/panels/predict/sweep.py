@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from playground.analysis.listing import shortened
@@ -14,10 +13,9 @@ from playground.analysis.typed_row import Sweep
 from playground.data import Encoding
 from playground.data.tables.column import Floats
 from playground.ui import theme
-from playground.ui.controls.name_choice import NameChoice
-from playground.ui.controls.widgets import STRETCH, column, describe, label, row
+from playground.ui.controls.widgets import STRETCH, Choice, column, describe, label, row
 from playground.ui.painting.number_text import number
-from playground.ui.plots import Legend, Plot, pen
+from playground.ui.plots import Legend, Plot, dashed_pen, pen
 
 MOST_CURVES = 6  # of the classes that become likeliest
 
@@ -25,7 +23,7 @@ MOST_CURVES = 6  # of the classes that become likeliest
 class SweepPlot(QWidget):
     def __init__(self, changed: Callable[[], None]) -> None:
         super().__init__()
-        self._features = NameChoice()
+        self._features = Choice()
         self._features.setMaximumWidth(380)
         describe(self._features, "Feature to vary", "The others stay as you typed them.")
         self._features.activated.connect(lambda: changed())
@@ -71,9 +69,7 @@ class SweepPlot(QWidget):
             line.setData(sweep.values, heights, pen=pen(shade, 2), name=name)
         for place, line in enumerate(self._lines):
             line.setVisible(place < len(curves))
-        dashes = pen(colours.ink, 1)
-        dashes.setStyle(Qt.PenStyle.DashLine)
-        self._typed.setPen(dashes)
+        self._typed.setPen(dashed_pen(colours.ink))
         self._typed.setValue(sweep.typed)
         self.plot.up.suffix = "%" if encoding.classes else ""
         self.plot.name_axes(sweep.feature, "Probability" if encoding.classes else f"Predicted {encoding.target_name}")

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, QSize, Qt, QTimer
-from PySide6.QtGui import QColor, QCursor, QIcon, QKeyEvent, QMouseEvent, QPainter, QPen, QPixmap
+from PySide6.QtGui import QColor, QCursor, QKeyEvent, QMouseEvent, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from playground.data.planes import painting
@@ -16,7 +16,7 @@ from playground.experiment.data import CLASS_NAMES, MAX_PAINTED
 from playground.ui import theme
 from playground.ui.controls.widgets import STRETCH, label, row, toggle, tool
 from playground.ui.files import view_saving
-from playground.ui.plots import Plot, paint_marker
+from playground.ui.plots import Plot, marker_icon
 from playground.ui.state.workspace import Workspace
 
 SPRAY, ERASER = 9, 16  # radii, in pixels
@@ -77,7 +77,7 @@ class Brush(QWidget):
         looks = [(theme.class_colour(index), theme.class_marker(index)) for index in range(len(CLASS_NAMES))]
         looks += [(colours.negative, "o"), (colours.positive, "o"), (colours.accent, "o")]
         for button, look in zip(self._tools.values(), looks, strict=False):
-            button.setIcon(_swatch(*look))
+            button.setIcon(marker_icon(*look))
 
     def _sync(self) -> None:
         data = self._workspace.experiment.data
@@ -156,15 +156,6 @@ class Brush(QWidget):
             self._stroke = changed
             self._workspace.shape_data(changed, amending=going_on)
             self._rest.start(int(1000 * max(LEAST_REST, REST * (time.perf_counter() - began))))
-
-
-def _swatch(colour: str, marker: str) -> QIcon:
-    picture = QPixmap(48, 48)
-    picture.fill(Qt.GlobalColor.transparent)
-    with QPainter(picture) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        paint_marker(painter, QPointF(20, 24), colour, marker, 38)
-    return QIcon(picture)
 
 
 def _ring(radius: int, sharpness: float) -> QCursor:

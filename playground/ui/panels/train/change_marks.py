@@ -4,7 +4,6 @@ import re
 from itertools import groupby
 
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
 
 from playground.experiment import Dropout, Training
@@ -13,7 +12,7 @@ from playground.model.record import Change
 from playground.ui import theme
 from playground.ui.controls.numbers import shown
 from playground.ui.painting.number_text import epoch_text
-from playground.ui.plots import Plot, pen
+from playground.ui.plots import Plot, dashed_pen
 
 NEAR = 8  # pixels
 LABELS = {c.name: c.setting.label for kind in (Training, Augmentation, Dropout) for c in kind.controls()}
@@ -63,8 +62,7 @@ class ChangeMarks:
     def _rebuild(self) -> None:
         for line in self._lines:
             self._plot.removeItem(line)
-        dashed = pen(theme.colours().caution, 1)
-        dashed.setStyle(Qt.PenStyle.DashLine)
+        dashed = dashed_pen(theme.colours().caution)
         self._lines = [self._plot.add(pg.InfiniteLine(epoch, pen=dashed)) for epoch in self.texts]
         self.name.setVisible(self._naming and bool(self.texts))
         self.name.fill = pg.mkBrush(theme.colours().caution_wash)

@@ -10,8 +10,7 @@ from playground.analysis.slices import Slice, slice_along
 from playground.data import Axis, Encoding
 from playground.data.tables.column import Floats
 from playground.ui import theme
-from playground.ui.controls.name_choice import NameChoice
-from playground.ui.controls.widgets import column, describe
+from playground.ui.controls.widgets import Choice, column, describe
 from playground.ui.painting.number_text import number
 from playground.ui.panels.train.brush import Brush
 from playground.ui.panels.train.rows_view import RowsView
@@ -36,8 +35,8 @@ class FitView(RowsView):
         self.outside = self.plot.add(pg.TextItem("The predictions are off the scale", anchor=(0.5, 0.5)))
         self.outside.setFont(theme.font(12, theme.MEDIUM))
         self.outside.hide()
-        self._choice = NameChoice()
-        self._choice.setSizeAdjustPolicy(NameChoice.SizeAdjustPolicy.AdjustToContents)
+        self._choice = Choice()
+        self._choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self._choice.setMaximumWidth(200)
         describe(self._choice, "Fit view", "Compare predictions with the truth, or follow them along one feature.")
         self._choice.activated.connect(self.invalidate)

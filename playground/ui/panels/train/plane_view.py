@@ -14,8 +14,7 @@ from playground.analysis.slices import Component, Slice, principal_slice, slice_
 from playground.data import Encoding
 from playground.data.tables.column import Floats
 from playground.ui import theme
-from playground.ui.controls.name_choice import NameChoice
-from playground.ui.controls.widgets import Item, Line, column, describe, frame, row, toggle
+from playground.ui.controls.widgets import Choice, Item, Line, column, describe, frame, row, toggle
 from playground.ui.files.view_saving import Sheet
 from playground.ui.panels.train.brush import Brush
 from playground.ui.panels.train.rows_view import RowsView
@@ -65,7 +64,7 @@ class PlaneView(RowsView):
         self._invitation = self.plot.add(pg.TextItem("Click or drag here to paint", anchor=(0.5, 0.5)))
         self._invitation.setFont(theme.font())
         self.border = self.plot.add_line()
-        self._choices = (NameChoice(), NameChoice())
+        self._choices = (Choice(), Choice())
         for choice, side in zip(self._choices, ("Horizontal", "Vertical"), strict=True):
             describe(choice, f"{side} feature", f"The feature on the {side.lower()} axis.")
             choice.activated.connect(self._choose_pair)
