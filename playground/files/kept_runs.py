@@ -150,7 +150,7 @@ class RunStore:
             return None
         if self._known.get(path, (None,))[0] != (stamp := (status.st_mtime_ns, status.st_ino)):
             self._known[path] = stamp, None
-            with suppress(ValueError, TypeError, AttributeError):
+            with suppress(ValueError, TypeError, AttributeError, OverflowError, RecursionError):
                 fields = json.loads(read_bytes(path, BUDGET))
                 check_format(fields.pop("format", None))
                 run = KeptRun.parse(fields)
@@ -164,9 +164,11 @@ class RunStore:
         write_atomically(self._path(run.id), json.dumps(fields, separators=(",", ":")).encode())
 
     def _trim(self, sparing: str) -> None:
-        """The oldest go first, and those that were given a name last."""
+        """The oldest go first, and those that were given a name last. A file that cannot be read costs no run."""
         files = self._files()
-        excess = sum(status.st_size for status in files.values()) - self._budget
+        if sum(status.st_size for status in files.values()) <= self._budget:
+            return
+        excess = sum(status.st_size for path, status in files.items() if self._read(path)) - self._budget
         for named in (False, True):
             for path in sorted(files, key=lambda path: files[path].st_mtime_ns):
                 if excess <= 0:

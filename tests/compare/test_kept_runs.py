@@ -74,10 +74,21 @@ def test_damaged_and_newer_files_are_left_alone(run, tmp_path):
     path = next(tmp_path.iterdir())
     good = path.read_text()
     path.write_text(json.dumps(json.loads(good) | {"format": 2}))
-    for number, text in enumerate([good[:500], "", "[]", "7", '{"format": 1}']):
+    for number, text in enumerate([good[:500], "", "[]", "7", '{"format": 1}', "[" * 100_000]):
         (tmp_path / f"run-{number}.json").write_text(text)
-    RunStore(tmp_path, budget=1).keep(record := kept(run))
-    assert RunStore(tmp_path).runs() == [record] and len(list(tmp_path.iterdir())) == 7
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    store = RunStore(tmp_path, budget=1)
+    store.keep(record := kept(run))
+    store.rename(json.loads(good)["id"], "another name")
+    assert store.runs() == [record] and {path: path.read_bytes() for path in before} == before
+
+
+def test_a_large_damaged_file_pushes_out_no_run(run, tmp_path):
+    (tmp_path / "run-0.json").write_bytes(bytes(300_000))
+    store = RunStore(tmp_path, budget=200_000)
+    for _ in range(2):
+        store.keep(kept(run))
+    assert len(store.runs()) == 2
 
 
 def test_only_settings_with_an_effect_differ():
