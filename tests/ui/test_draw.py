@@ -14,7 +14,7 @@ from PySide6.QtTest import QTest
 import playground
 from playground.reader import PersonalSet
 from playground.ui.panels.draw.tab import DrawTab
-from tests.ui.user import SEVEN, THREE
+from tests.ui.user import LEFT, SEVEN, THREE
 
 PEN_STROKES = Path(__file__).parents[3] / "shared/data/pen-strokes.jsonl.gz"
 SMALL_SEVEN = [[(x // 6 + 5, y // 6 + 5) for x, y in SEVEN[0]]]
@@ -217,3 +217,20 @@ def test_the_canvas_keeps_its_size_when_a_drawing_is_kept(open_window):
     user.click("That was a 7")
     user.wait(lambda: any("correctly" in each.text() for each in user.labels()))
     assert user.find("Digit canvas").size() == size
+
+
+def test_painting_only_around_the_hand_leaves_what_painting_it_all_would(user):
+    canvas, turns = user.find("Digit canvas"), np.arange(60)
+    scribble = np.c_[150 + 120 * np.sin(0.3 * turns**1.1), 120 + 90 * np.cos(0.41 * turns)].astype(int).tolist()
+    for tool, points in {"Pen": scribble, "Eraser": scribble[5:14]}.items():
+        user.click(tool)
+        QTest.mousePress(canvas, LEFT, pos=QPoint(*points[0]))
+        for point in points:
+            QTest.mouseMove(canvas, QPoint(*point))
+            QGuiApplication.processEvents()
+        QTest.mouseRelease(canvas, LEFT, pos=QPoint(*points[-1]))
+        QGuiApplication.processEvents()
+        corner = canvas.mapTo(user.window, QPoint(0, 0))
+        on_screen = user.window.screen().grabWindow(user.window.winId(), *corner.toTuple(), *canvas.size().toTuple())
+        shown, whole = (np.asarray(Image.fromqpixmap(each).convert("L"), int) for each in (on_screen, canvas.grab()))
+        assert (whole < 100).mean() > 0.1 and np.abs(shown - whole)[10:-10, 10:-10].max() < 100

@@ -39,6 +39,7 @@ class AnswerCard(Card):
         ]
         for each in self._digits:
             each.setAccessibleName(f"That was a {each.text()}")
+            each.setMinimumWidth(22)
         self.allow_keeping(False)
         answers = row(*((answer, 1) for answer in self.answers), gap=20)
         keeping = row(label("That was a", "muted"), *((each, 1) for each in self._digits), gap=4)
@@ -87,6 +88,7 @@ class Answer(QWidget):
         )
         self.reader.textActivated.connect(self._choose)
         self.prediction = label(kind="verdict")
+        self.prediction.setMinimumHeight(42)  # so that two columns of bars are level, whatever the size of its type
         self.prediction.setAccessibleName(f"{second}prediction".capitalize())
         self._sureness, self._detail, self.bars = Line("strong"), Line("caption"), Bars()
         self._words = column(STRETCH, self.prediction, column(self._sureness, self._detail, gap=0), STRETCH)
@@ -131,7 +133,8 @@ class Answer(QWidget):
     def _arrange(self, wide: bool) -> None:
         """Alone, the answer stands large beside the bars. In a comparison it goes above them."""
         across, down = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
-        set_kind(self.prediction, "figure" if len(self.prediction.text()) > 3 else "answer" if wide else "verdict")
+        short, long = ("answer", "figure") if wide else ("verdict", "strong")
+        set_kind(self.prediction, long if len(self.prediction.text()) > 3 else short)
         self._body.setDirection(across if wide else down)
         self._words.setDirection(down if wide else across)
         for layout, shares in [

@@ -1,7 +1,9 @@
 """A surface to draw on. Qt delivers a pen or a finger to it as a mouse."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 
+import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
@@ -27,6 +29,7 @@ Stroke = list[tuple[float, float]]
 # As shares of the shorter side.
 PEN, ERASER = 0.05, 0.06
 MOST_UNDOS = 100
+PIECE = 16  # steps that are painted at once; Qt slows down on a long path that crosses itself
 
 
 class Canvas(QWidget):
@@ -99,6 +102,8 @@ class Canvas(QWidget):
             self._before = [*self._before[-MOST_UNDOS:], self._content]
             self._content, self._pointer = strokes if self.erasing else [*strokes, []], event.position()
             self.mouseMoveEvent(event)
+            if not strokes:
+                self.update()  # the invitation or the picture goes
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._pointer is None or not isinstance(strokes := self._content, list):
@@ -106,6 +111,7 @@ class Canvas(QWidget):
         start, end = (
             (point - QRectF(self.rect()).center()) / self._side() for point in (self._pointer, event.position())
         )
+        touched = QRectF(self._pointer, event.position()).normalized()
         self._pointer = event.position()
         if self.erasing:  # a quick hand reports its place seldom, so the way between is rubbed out too
             rubs = 1 + int((end - start).manhattanLength() / ERASER)
@@ -113,11 +119,19 @@ class Canvas(QWidget):
                 strokes = erase(strokes, (centre.x(), centre.y()), ERASER + PEN / 2)
         elif sum(map(len, strokes)) < MAX_POINTS:
             strokes = [*strokes[:-1], [*strokes[-1], (end.x(), end.y())]]
-        self._show(strokes)
+        self._content = strokes
+        self._update_around(touched if strokes else QRectF(self.rect()))
+        self.changed.emit()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._pointer is not None:
+            self._update_around(QRectF(self._pointer, self._pointer))
         self._pointer = None
-        self.update()
+
+    def _update_around(self, touched: QRectF) -> None:
+        """Painting all of a long scribble at every move would lag behind the hand."""
+        reach = 2 + self._side() * (ERASER + PEN if self.erasing else 1.5 * PEN)
+        self.update(touched.adjusted(-reach, -reach, reach, reach).toAlignedRect())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, side, area = theme.colours(), self._side(), QRectF(self.rect())
@@ -139,14 +153,24 @@ class Canvas(QWidget):
             if self.erasing and self._pointer is not None:
                 painter.setPen(QPen(QColor(colours.muted), 1))
                 painter.drawEllipse(self._pointer, ERASER * side, ERASER * side)
-            painter.translate(area.center())
             painter.setPen(
                 QPen(QColor(colours.ink), PEN * side, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
             )
+            near = QRectF(event.rect()).adjusted(-PEN * side, -PEN * side, PEN * side, PEN * side)
             for stroke in filter(None, self._content):
-                points = [QPointF(x * side, y * side) for x, y in stroke]
-                painter.drawPoint(points[0])
-                painter.drawPath(_smoothed(points, PEN * side))
+                for points in _pieces(np.multiply(stroke, side) + area.center().toTuple(), near):
+                    painter.drawPoint(points[0])
+                    painter.drawPath(_smoothed(points, PEN * side))
+
+
+def _pieces(line: np.ndarray, near: QRectF) -> Iterator[list[QPointF]]:
+    """Those that come into this box. They meet in the middle of a step, where the line is straight."""
+    middles = (line[:-1] + line[1:]) / 2
+    for start in range(0, len(line), PIECE):
+        end = start + PIECE
+        piece = np.vstack([middles[start - 1 : start], line[start:end], middles[end - 1 : end]])
+        if QRectF(*piece.min(axis=0), *np.ptp(piece, axis=0) + 1).intersects(near):
+            yield [QPointF(x, y) for x, y in piece.tolist()]
 
 
 def _smoothed(points: list[QPointF], reach: float) -> QPainterPath:

@@ -168,7 +168,7 @@ class LayersPage(Page):
         self.layers.currentRowChanged.connect(self.invalidate)
         self._legend = Legend()
         self._legend.setFixedWidth(110)
-        self.lay_out(row(self.layers, (self.maps, 1), gap=APART), self._legend)
+        self.lay_out(row(self.layers, (self.maps, 1), gap=APART, margins=(0, 4, 0, 0)), self._legend)
 
     def refresh(self) -> None:
         self.hint("" if self.state.first else "Draw a digit, to see what each layer makes of it.")

@@ -59,7 +59,7 @@ class PersonalPage(Page):
         buttons = row(self._tune, self._keep, STRETCH, self._delete)
         side = frame(column(self.scores, self.outcome, STRETCH, self._bar, buttons))
         side.setFixedWidth(380)
-        self.lay_out(row((self.list, 1), side, gap=16))
+        self.lay_out(row((self.list, 1), side, gap=16, margins=(0, 4, 0, 0)))
         self.workspace.ticked.connect(lambda: self._bar.setValue(round(100 * self._share)))
         self._change(lambda: None)
 
