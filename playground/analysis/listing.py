@@ -1,8 +1,10 @@
 """Tables to show, sort and save. A cell is put into words only when it is asked for."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from os.path import commonprefix
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -27,6 +29,18 @@ def shown(value: float, style: str) -> str:
 def shortened(name: str, most: int) -> str:
     """Cut in the middle, as long names often differ only at the end."""
     return name if len(name) <= most else f"{name[: most // 2]}…{name[-((most - 1) // 2) :]}"
+
+
+def told_apart(names: Sequence[str], most: int = 20) -> list[str]:
+    """Names that would look alike when shortened lose the words that they start with, but for the last."""
+    alike, brief = defaultdict[str, list[str]](list), {}
+    for name in dict.fromkeys(names):
+        alike[shortened(name, most)].append(name)
+    for group in alike.values():
+        shared = commonprefix(group).rsplit(" ", 2) if len(group) > 1 else []  # noqa: RUF071 (they are not paths)
+        if len(shared) == 3:
+            brief |= {name: f"…{name[len(shared[0]) + 1 :]}" for name in group}
+    return [brief.get(name, name) for name in names]
 
 
 @dataclass(frozen=True)

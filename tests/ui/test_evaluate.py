@@ -350,3 +350,17 @@ def test_any_plot_gives_its_numbers_named_as_in_its_legend(qtbot):
         *(["Trend", 1, 1], ["Trend", 2, 100], ["a", 3, 1], ["b, Validation", 4, 1000], ["Bars", 5, 10]),
         ["Line 4", 6, 1],
     ]
+
+
+def test_a_narrow_window_keeps_the_names_of_the_classes_and_the_reason_for_the_rows(open_window):
+    user = open_window("iris")
+    user.window.resize(1000, 690)
+    tab = evaluate(user)
+    table, why = tab.card(ClassesCard).table, tab.parts.why
+    assert table.columnWidth(0) >= table.iconSize().width() + table.fontMetrics().horizontalAdvance("versicolor") + 15
+    user.wait(lambda: table.horizontalScrollBar().isVisible() and not table.verticalScrollBar().maximum())
+    user.step("epoch")
+    for part in ("Validation", "Test"):
+        user.click(f"{part} rows")
+        caught_up(user)
+        assert why.fontMetrics().boundingRect(why.rect(), Qt.TextFlag.TextWordWrap, why.text()).height() <= why.height()

@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 from playground.ui.controls.widgets import Segments
 from playground.ui.keyboard import FocusRing
 from playground.ui.tabs import TABS
+from tests.ui.owner import write_pictures
 
 CONTROLS = (QAbstractButton, QAbstractSpinBox, QComboBox, QLineEdit, QSlider)
 SURFACES = (QAbstractItemView, QPlainTextEdit, QTabBar)  # as with plots, a tooltip would cover what they show
@@ -28,7 +29,10 @@ SURFACES = (QAbstractItemView, QPlainTextEdit, QTabBar)  # as with plots, a tool
 
 @pytest.fixture
 def user(open_window):
-    user = open_window("iris")
+    return activated(open_window("iris"))
+
+
+def activated(user):
     user.settle()
     user.window.activateWindow()
     user.wait(user.window.isActiveWindow)
@@ -66,6 +70,26 @@ def faults(user):
             yield from (f"{type(part).__name__} {part.accessibleName()} lacks {what}" for what in has if not has[what])
 
 
+def faults_of_tabs(user, names):
+    def catch_up():
+        user.workspace.ticked.emit()
+        user.wait(lambda: user.workspace.analyst.idle and user.workspace.loader.idle)
+
+    found = set()
+    for name in names:
+        press(user, f"Ctrl+{list(TABS).index(name) + 1}")
+        tab = user.window.tabs.currentWidget()
+        assert user.window.tabs.tabText(user.window.tabs.currentIndex()) == name
+        catch_up()
+        switches = [each for each in tab.findChildren(Segments) if each.isVisible()]
+        for page in switches[-1 if name in ("Draw", "Evaluate") else 0].chips.values() if switches else [None]:
+            if page and page.isVisible():
+                page.click()
+            catch_up()
+            found |= {f"{name}: {fault}" for fault in faults(user)}
+    return found
+
+
 def test_every_control_of_every_page_has_a_name_a_tooltip_and_a_tab_stop(user):
     user.train()
     user.window.setUpdatesEnabled(False)  # painting would take most of the time
@@ -74,20 +98,19 @@ def test_every_control_of_every_page_has_a_name_a_tooltip_and_a_tab_stop(user):
     found = set(faults(user))
     for name in ("Add layer", "Train"):  # one round of the sidebar and the header will do
         user.find(name).parentWidget().parentWidget().hide()
-    for number, name in enumerate(TABS, 1):
-        press(user, f"Ctrl+{number}")
-        tab = user.window.tabs.currentWidget()
-        assert user.window.tabs.tabText(user.window.tabs.currentIndex()) == name
-        switch = next((each for each in tab.findChildren(Segments) if each.isVisible()), None)
-        for page in switch.chips.values() if switch else [None]:
-            if page and page.isVisible():
-                page.click()
-            user.workspace.ticked.emit()
-            user.wait(lambda: user.workspace.analyst.idle and user.workspace.loader.idle)
-            found |= {f"{name}: {fault}" for fault in faults(user)}
+    found |= faults_of_tabs(user, TABS)
     press(user, "Ctrl+L")
     found |= set(faults(user))
     assert not found, "\n".join(sorted(found))
+
+
+@pytest.mark.parametrize("pictures", [True, False])
+def test_so_do_those_for_pictures_and_for_a_numeric_target(open_window, tmp_path, pictures):
+    user = activated(open_window(write_pictures(tmp_path / "pictures") if pictures else "mpg"))
+    user.window.setUpdatesEnabled(False)
+    for name in ("Add layer", "Train"):
+        user.find(name).parentWidget().parentWidget().hide()
+    assert not faults_of_tabs(user, ["Train", "Evaluate", "Predict", "Data"])
 
 
 def test_tab_goes_from_the_header_through_data_network_and_training_to_the_tabs(user):

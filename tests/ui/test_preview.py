@@ -229,3 +229,16 @@ def test_the_baseline_is_the_share_of_the_commonest_class(open_window, tmp_path)
     baseline = user.view(ScoreView).baseline
     user.wait(baseline.line.isVisible)
     assert baseline.line.yData == pytest.approx([80, 80])
+
+
+def test_long_names_that_differ_in_the_middle_are_told_apart(open_window, tmp_path):
+    names = [f"Mean concentration of compound {letter} (milligrams per litre)" for letter in "AB"]
+    (path := tmp_path / "water.csv").write_text(
+        "\n".join([",".join([*names, "kind"]), *(f"{row % 7}.5,{row % 5}.5,{'ab'[row % 2]}" for row in range(40))])
+    )
+    cells = preview(open_window(path)).rows.cells
+    headings = [cells.headerData(place, Qt.Orientation.Horizontal).strip() for place in range(3)]
+    assert headings == ["…compound A (milligrams per litre)", "…compound B (milligrams per litre)", "kind"]
+    assert next(iter(cells.listing.sheet())) == [*names, "kind"]
+    sides = [cells.index(0, place).data(Qt.ItemDataRole.TextAlignmentRole) for place in range(3)]
+    assert sides[0] == sides[1] != sides[2]  # numbers go to the right, even in the first column

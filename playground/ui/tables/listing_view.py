@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor, QIcon, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from playground.analysis.listing import Listing, Order, shortened
+from playground.analysis.listing import Listing, Order, shortened, told_apart
 from playground.analysis.names import column_label
 from playground.ui import theme
 from playground.ui.controls.widgets import set_kind, tooltip
@@ -21,6 +21,8 @@ ROOT = QModelIndex()
 ROW_HEIGHT, HEADER_HEIGHT = 24, 26
 LONGEST = 80  # characters shown of a cell
 MEASURED_ROWS, MEASURED_COLUMNS, WIDEST = 30, 60, 200
+MOST_SPARE = 80  # pixels added to a column: the eye cannot follow a row across a wider gap
+LEAST_NAME = 120  # pixels that a first column keeps when it gives way
 _SIDES = [
     int(side | Qt.AlignmentFlag.AlignVCenter) for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
 ]
@@ -32,6 +34,8 @@ class ListingModel(QAbstractTableModel):
         self.listing = Listing((), np.empty(0, np.intp))
         self.order: Order | None = None
         self.icon: Callable[[int], QIcon] | None = None  # for a row's first cell
+        self.headings: list[str] = []
+        self.names_rows = True  # the first column does, even if it holds numbers
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.listing)
@@ -60,10 +64,12 @@ class ListingModel(QAbstractTableModel):
         if role == Role.ToolTipRole:
             return tooltip(f"{field.help or column_label(field.name)}\nClick to sort.")
         if role == Role.DisplayRole:
-            order = self.order
-            arrow = "↑↓"[order.descending] if order and order.place == section else ""
-            return self.indent(section) + arrow + column_label(field.name)
+            return self.heading(section)
         return _SIDES[self._is_right(section)] if role == Role.TextAlignmentRole else None
+
+    def heading(self, place: int) -> str:
+        arrow = "↑↓"[self.order.descending] if self.order and self.order.place == place else ""
+        return self.indent(place) + arrow + self.headings[place]
 
     def indent(self, place: int) -> str:
         """It keeps words clear of the numbers to their left."""
@@ -71,7 +77,7 @@ class ListingModel(QAbstractTableModel):
 
     def _is_right(self, place: int) -> bool:
         """Numbers go to the right, but for those that only name the row."""
-        return bool(place and self.listing.fields[place].style)
+        return bool(self.listing.fields[place].style and (place or not (self.names_rows or self.icon)))
 
 
 _ANSWERED = {Role.DisplayRole, Role.TextAlignmentRole, Role.ForegroundRole, Role.ToolTipRole, Role.DecorationRole}
@@ -111,6 +117,7 @@ class ListingView(QTableView):
         header.setSortIndicatorClearable(True)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.sortIndicatorChanged.connect(lambda: self.ordered.emit(self.order))
+        self.first_gives_way = False  # its first column narrows before it scrolls sideways
         self._names: list[str] = []
         self._widths: list[int] = []
 
@@ -130,6 +137,7 @@ class ListingView(QTableView):
         if afresh or names != self._names:
             cells.beginResetModel()
             cells.listing, self._names = listing, names
+            cells.headings = told_apart([*map(column_label, names)])
             cells.endResetModel()
             self.scrollToTop()
         elif after > before:
@@ -142,14 +150,13 @@ class ListingView(QTableView):
             cells.endRemoveRows()
         else:
             cells.listing = listing
-        if afresh or not before:
+        resorted, cells.order = order != cells.order, order
+        if afresh or resorted or not before:
             self._measure()
+            self.header.viewport().update()
         if afresh and order != self.order:
             direction = Qt.SortOrder.DescendingOrder if order and order.descending else Qt.SortOrder.AscendingOrder
             self.header.setSortIndicator(order.place if order else -1, direction)
-        if order != cells.order:
-            cells.order = order
-            self.header.viewport().update()
         self.viewport().update()
 
     def numbers(self) -> Sheet:
@@ -175,14 +182,16 @@ class ListingView(QTableView):
             texts = dict.fromkeys([format(1, field.style), *(field.text(row)[:LONGEST] for row in rows)])
             longest = max(map(metrics.horizontalAdvance, sorted(texts, key=len)[-30:]))  # letters differ in width
             icon = self.iconSize().width() + 8 if self.cells.icon and not place else 0
-            widest = max(longest + icon + 15, heading.horizontalAdvance(field.name) + 23)
-            self._widths.append(min(widest + metrics.horizontalAdvance(self.cells.indent(place)), WIDEST))
+            longest += icon + metrics.horizontalAdvance(self.cells.indent(place))
+            self._widths.append(min(max(longest, heading.horizontalAdvance(self.cells.heading(place))) + 15, WIDEST))
         self._fit()
 
     def _fit(self) -> None:
-        """Share any spare room among the columns. If they may not scroll sideways, the first gives way."""
+        """Share any spare room among the columns."""
         spare = self.viewport().width() - sum(self._widths)
-        squeezed = self.horizontalScrollBarPolicy() == Qt.ScrollBarPolicy.ScrollBarAlwaysOff
         for place, width in enumerate(self._widths):
-            change = spare // len(self._widths) if spare >= 0 else spare if squeezed and not place else 0
-            self.setColumnWidth(place, max(width + change, min(width, 56)))
+            if spare >= 0:
+                width += min(spare // len(self._widths), MOST_SPARE)
+            elif self.first_gives_way and not place:
+                width = max(width + spare, min(width, LEAST_NAME))
+            self.setColumnWidth(place, width)

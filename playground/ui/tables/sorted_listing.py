@@ -10,6 +10,7 @@ from playground.ui.tables.listing_view import ListingView
 class SortedListing(ListingView):
     def __init__(self, name: str, background: Background) -> None:
         super().__init__(name)
+        self.cells.names_rows = False
         self._background = background
         self._unsorted = self.cells.listing
         self.ordered.connect(self._sort)

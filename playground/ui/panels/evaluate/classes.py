@@ -1,7 +1,5 @@
 """Precision, recall and F1 for each class."""
 
-from PySide6.QtCore import Qt
-
 from playground.analysis.evaluation import Classified
 from playground.analysis.report import Report, class_listing
 from playground.ui import theme
@@ -19,10 +17,11 @@ class ClassesCard(ReportCard):
     def __init__(self) -> None:
         super().__init__()
         self.table = ListingView("Scores of each class", ROW_HEIGHT)
-        self.table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.table.first_gives_way = True
         self.table.cells.icon = lambda index: marker_icon(theme.class_colour(index), theme.class_marker(index))
         self.table.ordered.connect(lambda: self.choose())
         self.table.selectionModel().selectionChanged.connect(self._pick)
+        self.table.horizontalScrollBar().rangeChanged.connect(self._set_height)
         self._picked: int | None = None
         self._shown: object = None
         self._unpick = button("All curves", "Stop picking out one class.", self.table.clearSelection, kind="link")
@@ -40,10 +39,15 @@ class ClassesCard(ReportCard):
             self.table.setAutoScroll(False)
             self.table.selectRow(listing.rows.tolist().index(self._picked))
             self.table.setAutoScroll(True)
-        self.table.setMinimumHeight(HEADER_HEIGHT + ROW_HEIGHT * min(len(classes), 4))
-        self.setMaximumHeight(56 + HEADER_HEIGHT + ROW_HEIGHT * min(len(classes), MOST_ROWS))
+        self._set_height()
         self._unpick.setVisible(len(classes) > 2 and self._picked is not None)
         self.note.setText("Click one to pick out its curve" if len(classes) > 2 else "")
+
+    def _set_height(self) -> None:
+        classes, bar = len(self.table.cells.listing), self.table.horizontalScrollBar()
+        edges = HEADER_HEIGHT + (bar.sizeHint().height() if bar.maximum() else 0)
+        self.table.setMinimumHeight(edges + ROW_HEIGHT * min(classes, 4))
+        self.setMaximumHeight(56 + edges + ROW_HEIGHT * min(classes, MOST_ROWS))
 
     def _pick(self) -> None:
         selected = self.table.selectionModel().selectedRows()

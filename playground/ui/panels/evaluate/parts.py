@@ -11,12 +11,11 @@ from playground.ui.state.trainer import parts_of
 from playground.ui.state.workspace import Workspace
 
 PURPOSES = {
-    "Validation": "Held back from training, to choose settings by. Test rows are kept for the\n"
-    "final score, which is fair only if nothing was chosen by them.",
+    "Validation": "Held back, to choose settings by.",
     "Training": "The network has learned from these rows, so they flatter it.",
-    "Test": "The rows behind the final test score. Look once, at the end: if you change\n"
-    "settings to suit them, they no longer tell how it does on new data.",
+    "Test": "Look once, at the end: settings chosen to suit these rows would flatter the final score.",
 }
+KEPT_FOR_LAST = " Test rows are kept for last, so that their score is fair."
 ONLY_TRAINING = "No rows are held back, so these are the rows that the network learns from."
 UNTRAINED = "The network is still untrained. Press Train, and watch these change."
 
@@ -45,14 +44,15 @@ class PartChoice(QWidget):
             self.reset()
         for name, chip in self._switch.chips.items():
             must_pause = name == "Test" and playing
-            purpose = "Pause to look at them." if must_pause else PURPOSES[name].replace("\n", " ")
+            purpose = "Pause to look at them." if must_pause else PURPOSES[name]
             help = f"{len(parts[name]):,} rows. {purpose}" if name in parts else "This data has no such rows."
             chip.setEnabled(name in parts and not must_pause)
             chip.setToolTip(tooltip(help))
         shown = self._chosen if self._chosen in parts else "Training"
         self._switch.chips[shown].setChecked(True)
         untrained = snapshot and not snapshot.step and shown != "Test"
-        self.why.setText(UNTRAINED if untrained else PURPOSES[shown] if len(parts) > 1 else ONLY_TRAINING)
+        purpose = PURPOSES[shown] + KEPT_FOR_LAST * (shown == "Validation" and "Test" in parts)
+        self.why.setText(UNTRAINED if untrained else purpose if len(parts) > 1 else ONLY_TRAINING)
         return parts[shown]
 
     def _choose(self) -> None:

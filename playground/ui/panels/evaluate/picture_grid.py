@@ -80,5 +80,5 @@ class PictureGrid(QAbstractScrollArea):
         ):
             painter.setFont(theme.steady_font(11) if place else theme.steady_font(12, theme.MEDIUM))
             painter.setPen(QColor(colours.muted if place else colours.ink if guess == truth else colours.danger))
-            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(first_line.width()) - 2)
+            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(first_line.width()) - 8)
             painter.drawText(first_line.translated(0, LINE * place), Qt.AlignmentFlag.AlignCenter, text)

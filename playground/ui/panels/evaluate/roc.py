@@ -46,8 +46,9 @@ class RocCard(ReportCard):
         self._evaluation, areas = evaluation, evaluation.areas
         two, known = len(areas) == 2, np.flatnonzero(~np.isnan(areas)).tolist()
         self.title.setText("ROC curve" if two else "ROC curves")
-        self.hint("" if known else "A ROC curve needs rows of more than one class, and these are all of one.")
+        self.hint("" if known else "A ROC curve needs rows of more than one class.\nThese are all of the same one.")
         self.point.setVisible(two)
+        self._zoom.setVisible(bool(known))
         if not known:
             self.note.clear()
         elif two:

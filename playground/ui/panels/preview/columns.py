@@ -8,6 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QPoint, QRe
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QMenu, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
+from playground.analysis.listing import told_apart
 from playground.analysis.names import column_label
 from playground.analysis.survey import Summary
 from playground.data import Profile
@@ -46,6 +47,7 @@ class ColumnsModel(QAbstractTableModel):
     def __init__(self, parent: QTableView) -> None:
         super().__init__(parent)
         self.lines: Sequence[Line] = ()
+        self.brief_names: list[str] = []  # for when the whole ones do not fit
         self.editable = True
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -119,6 +121,8 @@ class ColumnsDelegate(QStyledItemDelegate):
             option.text = ""
         elif index.column() == NAME:
             option.textElideMode = Qt.TextElideMode.ElideMiddle  # long names often differ only at the end
+            if option.fontMetrics.horizontalAdvance(option.text) > option.rect.width() - 12:
+                option.text = self._cells.brief_names[index.row()][:200]
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
@@ -205,6 +209,7 @@ class ColumnsView(QTableView):
             self.menu.close()
             self.cells.beginResetModel()
             self.cells.lines = lines
+            self.cells.brief_names = told_apart([column_label(profile.name) for profile, _ in lines])
             self.cells.endResetModel()
             self.scrollToTop()
 

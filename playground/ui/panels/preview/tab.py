@@ -66,6 +66,7 @@ class PreviewTab(View):
         self.columns.type_chosen.connect(self._set_type)
         self.columns.role_chosen.connect(self._set_role)
         pictures = QScrollArea(widgetResizable=True)
+        pictures.setAccessibleName("Pictures of each class")
         set_kind(pictures, "notes")
         pictures.setWidget(self.shelves)
         self._bodies = dict(zip(PAGES, (pictures, self.columns, self.rows), strict=True))
