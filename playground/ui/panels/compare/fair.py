@@ -130,7 +130,10 @@ class Spread(ResultPlot[Result]):
         self.plot.name_axes(
             f"{result.measure[0].upper()}{result.measure[1:]} on {result.scorer.rows}", result.factor.label
         )
-        self.plot.set_limits(padded_range(x if len(x) else np.array([0, unit])), (0.5 - len(result.values), 0.5))
+        ends = x if len(x) else np.array([0, unit])
+        if result.scorer.classifies and not np.ptp(ends):  # padding would reach past 100%
+            ends = np.clip(ends[0] + np.array([-5, 5]), 0, 100)
+        self.plot.set_limits(padded_range(ends), (0.5 - len(result.values), 0.5))
 
     def numbers(self) -> Sheet:
         result = self.result

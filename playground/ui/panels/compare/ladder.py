@@ -78,7 +78,7 @@ class Ladder(QFrame):
             number_field(
                 "Published",
                 published,
-                percent,
+                lambda share: f"{100 * share:g}%",
                 "The test accuracy that the course reports. Whole numbers are approximate.",
             ),
             number_field("Here", here, percent, "The median over the seeds that have been run."),

@@ -193,7 +193,8 @@ def _fields(runs: Sequence[KeptRun], labels: Sequence[str]) -> list[Field]:
         values = [run.scores[part].score if part in run.scores else None for run in runs]
 
         def text(row: int) -> str:
-            return "–" if (value := values[row]) is None else score_text(value, runs[row].measure == "accuracy")
+            value, classifies = values[row], runs[row].measure == "accuracy"
+            return "–" if value is None else "RMSE " * (not classifies) + score_text(value, classifies)
 
         return worded_field(name, values, text, "Accuracy, or RMSE in the target's units.")
 

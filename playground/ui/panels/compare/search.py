@@ -41,7 +41,7 @@ class Convergence(ResultPlot[Result]):
 
     def __init__(self) -> None:
         super().__init__("Each trial will be a dot here.\nThe search learns from them where to look next.")
-        self.plot.up.logarithmic = True
+        self.plot.up.logarithmic = self.plot.across.counting = True
         self.dots = {state: self.plot.add(pg.ScatterPlotItem(antialias=True)) for state in ("pruned", "complete")}
         self.best = self.plot.add(pg.PlotCurveItem())
 

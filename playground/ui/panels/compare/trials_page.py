@@ -88,6 +88,7 @@ class TrialsPage(QFrame):
     def __init__(self, workspace: Workspace, verb: str, help: str, count: str) -> None:
         super().__init__()
         self.workspace, self.effort = workspace, Effort()
+        self._lacking = ""  # why the choices are greyed out
         self.job = JobControl(workspace, verb, help, self._plan)
         self.effort_form = Form([c for c in Effort.controls() if c.name in (count, "folds")], self._set_effort)
         self.effort_form.display(self.effort)
@@ -116,6 +117,10 @@ class TrialsPage(QFrame):
         if not self.isVisible():
             return
         self._choices.setEnabled(self.workspace.dataset is not None)
+        lacking = self.workspace.obstacle if self.workspace.data_error else ""
+        if lacking != self._lacking and not self.job.busy:
+            self._lacking = lacking
+            self.job.say(lacking)
         if dataset := self.workspace.dataset:
             if dataset.encoding.is_image:
                 self._set_effort(self.effort.replace(folds="off"))

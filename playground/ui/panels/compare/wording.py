@@ -17,7 +17,9 @@ def score_text(score: float, classifies: bool) -> str:
 
 
 def seconds_text(seconds: float) -> str:
-    return f"{seconds * 1000:.3g} ms" if seconds < 0.1 else f"{seconds:.3g} s" if seconds < 100 else f"{seconds:,.0f} s"
+    if seconds < 0.999:
+        return f"{seconds * 1000:.3g} ms"
+    return f"{seconds:.3g} s" if seconds < 100 else f"{seconds:,.0f} s"
 
 
 def setting_text(value: Any) -> str:
