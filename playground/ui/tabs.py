@@ -4,6 +4,7 @@ from functools import cached_property
 from pkgutil import resolve_name
 from typing import Any, cast
 
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
@@ -60,6 +61,12 @@ class Tabs(QTabWidget):
         PastSign(workspace, self)
         for lesson in self.findChildren(Lesson):
             lesson.page_wanted.connect(lambda: self.content_of("Inspect").turn_to("NumPy page"))
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:  # Qt would repaint the whole tab whenever a label in it changed
+            self.updateGeometry()
+            return True
+        return super().event(event)
 
     def turn_to(self, name: str) -> None:
         self.setCurrentIndex(list(TABS).index(name))

@@ -165,3 +165,13 @@ def test_activations_match_their_captions_and_a_reference(name):
         typed = [calculate(caption.format(z=f"({each})", a=f"({a})")) for each, a in zip(z, value, strict=True)]
         assert ours == pytest.approx(exact(z.astype(float)), abs=1e-5)
         assert ours == pytest.approx(typed, abs=1e-5)
+
+
+def test_everyday_numbers_are_rounded_without_an_exponent():
+    assert [figure(value, 2) for value in (344, -99.7, 12.6, 0.01234, 3.44e7)] == [
+        "340",
+        "−100",
+        "13",
+        "0.012",
+        "3.4e7",
+    ]

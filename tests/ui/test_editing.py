@@ -149,3 +149,22 @@ def test_the_epoch_is_not_cut_short_by_what_stands_beside_it(open_window):
     user.step("epoch")
     status = user.find("Status")
     assert status.fontMetrics().horizontalAdvance(status.text()) <= status.width()
+
+
+def test_a_deep_network_gets_its_cards_a_few_at_a_time_and_can_be_edited_meanwhile(open_window):
+    user = open_window()
+    user.settle()
+    user.workspace.edit(user.experiment.replace(layers=[Dense(units=units) for units in range(1, 21)]))
+    assert len(user.cards) < 20
+    user.cards[0].removed.emit()
+    user.wait(lambda: len(user.cards) == 19)
+    assert [user.find("Units", card).text() for card in user.cards] == [str(units) for units in range(2, 21)]
+
+
+def test_a_word_is_offered_only_while_the_setting_is_a_number(open_window):
+    user = open_window("iris")
+    offer = user.find("Batch size: all")
+    user.click("Batch size: all")
+    assert user.experiment.training.batch_size == "all" and not offer.isVisible()
+    user.type("Batch size", "8")
+    assert user.experiment.training.batch_size == 8 and offer.isVisible()

@@ -212,3 +212,13 @@ def test_the_mnist_tile_leaves_the_bundled_readers_generated_rows_behind(open_wi
     user.click("MNIST")
     user.wait(lambda: not user.experiment.data.generated)
     assert user.experiment.data.source == "mnist"
+
+
+def test_the_final_scores_say_when_they_are_of_the_best_weights(open_window):
+    user = open_window("iris")
+    scores = user.window.findChild(FinalScores)
+    for patience in ("off", 5):
+        user.workspace.edit(user.experiment.with_training(early_stopping=patience, epochs=20))
+        user.train()
+        user.wait(lambda: user.workspace.present.scores and not scores.message.isVisibleTo(scores))
+        assert scores.kept.isVisibleTo(scores) == (patience != "off")

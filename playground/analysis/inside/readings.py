@@ -28,18 +28,20 @@ class Reading:
         return 1 - float(self.fired.mean()) if self.activation == "relu" else 0
 
 
-def read_layers(model: Model, train: Part) -> list[Reading]:
+def read_layers(model: Model, train: Part, backward: bool = True) -> list[Reading]:
+    """Without `backward` it is several times quicker, and gives no gradients."""
     placed = model.blueprint.layers
     large = sum(math.prod(each.output_shape) for each in placed) > LARGE_VALUES
     rows, at_once = (sample(train, SAMPLE_ROWS // 4), 8) if large else (sample(train, SAMPLE_ROWS), 64)
     readings = [Reading(getattr(p.layer, "activation", "linear"), np.zeros(p.output_shape[-1], bool)) for p in placed]
     for start in range(0, len(rows), at_once):
-        trace = model.trace(rows.inputs[start : start + at_once], rows.targets[start : start + at_once])
-        for reading, layer, gradients in zip(readings, trace.layers, trace.layer_gradients or (), strict=True):
-            count = len(layer.sums)
+        some, count = slice(start, start + at_once), min(at_once, len(rows) - start)
+        trace = model.trace(rows.inputs[some], rows.targets[some] if backward else None)
+        for reading, layer in zip(readings, trace.layers, strict=True):
             reading.fired |= (layer.sums > 0).reshape(-1, len(reading.fired)).any(axis=0)
             if reading.activation in FLAT_SUMS:
                 reading.flat += float((abs(layer.sums) > FLAT_SUMS[reading.activation]).mean()) * count / len(rows)
+        for reading, gradients in zip(readings, trace.layer_gradients or (), strict=backward):
             lengths = np.linalg.norm(gradients.sums.reshape(count, -1).astype(np.float64), axis=1)
             reading.gradient += float(lengths.sum()) * count / len(rows)  # the trace's are of a mean over `count`
     return readings

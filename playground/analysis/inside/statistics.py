@@ -101,7 +101,7 @@ class LayerRecorder:
         trace, updates = model.trace(rows.inputs, rows.targets), self._updates(stepping_from)
         assert trace.weight_gradients
         dying = [activation_of(blueprint, layer) == "relu" for layer in range(len(blueprint.layers) - 1)] + [False]
-        readings = read_layers(model, self._train) if any(dying) else []
+        readings = read_layers(model, self._train, backward=False) if any(dying) else []
         states = {}
         for index, placed in enumerate(blueprint.layers):
             if not isinstance(placed.layer, Dropout):  # which, being off, repeats the layer before

@@ -15,6 +15,8 @@ LONG = 24  # rows, past which a table leaves out those that add nothing
 
 
 def figure(value: float, figures: int = FIGURES) -> str:
+    if 10 <= abs(value) < 10_000:  # 340 is plainer than 3.4e2
+        value, figures = float(f"{value:.{figures}g}"), max(figures, 5)
     return f"{value + 0:.{figures}g}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e").replace("-", "−")
 
 
@@ -68,7 +70,7 @@ class Table:
     @property
     def footnote(self) -> str:
         left_out = len(self.columns[0].values) - len(rows := self.rows)
-        return counted(len(rows), "row") + (f", and {left_out:,} that give 0" if left_out else "")
+        return counted(len(rows), "line") + (f", and {left_out:,} that give 0" if left_out else "")
 
     @property
     def total(self) -> float:

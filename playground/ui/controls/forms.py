@@ -24,7 +24,6 @@ from playground.ui.controls.widgets import (
     scroll_to_soon,
     set_kind,
     show_text,
-    toggle,
     tooltip,
 )
 
@@ -93,7 +92,7 @@ class Field(QFrame):
         describe(editor, setting.label, setting.help + (" Applies at once, even mid-run." if setting.live else ""))
         self.setToolTip(editor.toolTip())
         caption = label(setting.label, "caption")
-        self._words = {word: self._word_toggle(word, edited) for word in control.words if isinstance(editor, NumberBox)}
+        self._words = {word: self._word_button(word, edited) for word in control.words if isinstance(editor, NumberBox)}
         if not pill:
             caption.setFixedHeight(17)
             self.setLayout(column(row(caption, STRETCH, *self._words.values(), margins=(2, 0, 0, 0)), editor, gap=2))
@@ -105,7 +104,7 @@ class Field(QFrame):
 
     def _make_editor(self, edited: Callable[[Any], None]) -> QWidget:
         if self._options == (True, False):
-            box = QCheckBox("On")
+            box = QCheckBox()
             box.clicked.connect(edited)
             return box
         if self.control.kind in (None, bool):
@@ -117,24 +116,26 @@ class Field(QFrame):
         number.edited.connect(edited)
         return number
 
-    def _word_toggle(self, word: str, edited: Callable[[Any], None]) -> QPushButton:
-        def flip() -> None:
-            assert isinstance(self._editor, NumberBox)
-            edited(word if chip.isChecked() else self._editor.last_number)
+    def _word_button(self, word: str, edited: Callable[[Any], None]) -> QPushButton:
+        def choose() -> None:
+            if chip.hasFocus():  # it is about to be hidden
+                self._editor.setFocus()
+            edited(word)
 
-        chip = toggle(word, f'Use "{word}" in place of a number.', flip, "word")
+        chip = button(f"set to {word}", f'Use "{word}" in place of a number.', choose, kind="word")
         chip.setAccessibleName(f"{self.control.setting.label}: {word}")
         return chip
 
     def display(self, value: Any) -> None:
         if isinstance(self._editor, QCheckBox):
             self._editor.setChecked(value)
+            self._editor.setText(spelling(value))
         elif isinstance(self._editor, Choice):
             self._editor.setCurrentIndex(self._options.index(value))
         elif isinstance(self._editor, NumberBox):
             self._editor.display(value)
         for word, chip in self._words.items():
-            chip.setChecked(word == value)
+            chip.setHidden(word == value)
 
 
 class Form(QWidget):

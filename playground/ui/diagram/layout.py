@@ -12,6 +12,7 @@ from PySide6.QtGui import QFontMetrics
 from playground.analysis.names import INPUT, input_names, layer_name, name_in, output_names
 from playground.analysis.neurons import Parameter, Tier, is_linked, tiers_of, weight_shape
 from playground.data import Encoding
+from playground.data.notes import counted
 from playground.data.tables.column import Floats
 from playground.experiment import Blueprint
 from playground.ui import theme
@@ -120,7 +121,10 @@ class Layout:
         if tier.layer == INPUT or tier is self._tiers[-1]:
             return layer_name(self.blueprint, tier.layer)
         activation = getattr(self.blueprint.layers[tier.shown_layer].layer, "activation", "linear")
-        return f"{tier.units:,} {'filters' if tier.has_maps else spelling(activation)}"
+        if tier.has_maps:
+            return counted(tier.units, "filter")
+        whole = counted(tier.units, f"{spelling(activation)} unit")
+        return whole if label_width(whole) <= self.stride else f"{tier.units:,} {spelling(activation)}"
 
     def unit_name(self, tier: Tier, unit: int) -> str:
         if tier.layer == INPUT:

@@ -73,7 +73,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
 
     def tighten(self) -> None:
         """Take less room round the edges, for a plot that is small."""
-        self.plotItem.layout.setContentsMargins(0, 6, 12, 2)
+        self.plotItem.layout.setContentsMargins(0, 6, 20, 2)
         self.setMinimumHeight(70)
         self.up.setWidth(44)
         self.across.setHeight(34)

@@ -12,7 +12,7 @@ from playground.data import Dataset
 from playground.experiment import Blueprint, Conv
 from playground.run import Snapshot
 from playground.ui import theme
-from playground.ui.controls.widgets import Segments, button, column, frame, label, row, tool
+from playground.ui.controls.widgets import Segments, button, column, frame, label, row, tool, tooltip
 from playground.ui.panels.inspect.controls import Counter, InsideView
 from playground.ui.panels.inspect.diagram import ExampleDiagram, ExampleScene
 from playground.ui.panels.inspect.worksheet import Worksheet
@@ -90,6 +90,7 @@ class ExampleView(InsideView):
             answer, seen = answer_name(dataset.encoding, example.target), f"{example.target:.5g}"
             scaled = "" if dataset.encoding.classes or seen == answer else f", scaled to {example.target:.4g}"
             self.note.setText(f"The right answer is {answer}{scaled}")
+            self.note.setToolTip(tooltip(self.note.text()))  # a long name is cut short
             self._show()
 
         target = float(part.targets[at])

@@ -22,7 +22,7 @@ from playground.ui.panels.inspect.controls import InsideView, about_layer
 from playground.ui.panels.inspect.over_time import SPREADS, SpreadCard, TrendCard
 from playground.ui.state.workspace import Workspace
 
-HEAD, LOWEST, TALLEST = 22, 46, 116
+HEAD, LOWEST, TALLEST = 22, 46, 200
 EDGES = np.cumsum([0, 14, 21, 21, 21, 12, 11]) / 100
 COLUMNS = {
     "": "Click a layer to follow it over time, below.",

@@ -52,7 +52,7 @@ class Arrangement:
         targets = self.encoding.decode_targets(self.rows.targets)
         edges = np.linspace(targets.min(), targets.max(), len(LEVELS) + 1)
         names = [f"{figure(low, 3)} to {figure(high, 3)}" for low, high in pairwise(edges)]
-        names[0] = f"{shortened(self.encoding.target_name, 20)} {names[0]}"
+        names[0] = f"{shortened(self.encoding.target_name, 20)}: {names[0]}"
         keys = [(name, shade, "o") for name, shade in zip(names, LEVELS, strict=True)]
         return np.digitize(targets, edges[1:-1]), keys
 

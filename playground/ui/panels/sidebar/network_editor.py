@@ -4,6 +4,7 @@ from functools import partial
 from itertools import accumulate
 from typing import get_args
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMenu, QWidget
 
 from playground.experiment import Layer, Output
@@ -27,6 +28,7 @@ from playground.ui.panels.sidebar.layer_cards import LayerCard, MovableCard, lay
 from playground.ui.state.workspace import Workspace
 
 SPACING = 6
+NEW_CARDS = 6  # that are built at a time, so that a deep network does not stall the window
 
 
 class NetworkEditor(QWidget):
@@ -50,6 +52,8 @@ class NetworkEditor(QWidget):
         self.output.edited.connect(lambda output: workspace.edit(workspace.experiment.replace(output=output)))
         heading = section("Network", row(self._total, margins=(0, 0, 6, 0)), self._undo, self._redo)
         self.setLayout(column(heading, frame(source, "layer"), self._stack, self._adder, self.output, gap=SPACING))
+        self._unfinished = QTimer(self, singleShot=True, interval=1)
+        self._unfinished.timeout.connect(self._sync)
         workspace.changed.connect(self._sync)
 
     def _sync(self) -> None:
@@ -57,7 +61,7 @@ class NetworkEditor(QWidget):
         experiment, blueprint = workspace.experiment, workspace.blueprint
         self._match_cards([type(layer) for layer in experiment.layers])
         problems = {problem.place: problem for problem in reversed(blueprint.problems)} if blueprint else {}
-        for index, (card, layer) in enumerate(zip(self.cards, experiment.layers, strict=True)):
+        for index, (card, layer) in enumerate(zip(self.cards, experiment.layers, strict=False)):
             card.display(layer, blueprint.layers[index] if blueprint else None, problems.get(index))
         self.output.display(experiment.output, blueprint.layers[-1] if blueprint else None, problems.get("output"))
         chosen = blueprint.output_activation if blueprint and experiment.output.activation == "auto" else ""
@@ -66,22 +70,28 @@ class NetworkEditor(QWidget):
         self._total.setText(f"{blueprint.parameters:,} parameters" if blueprint and not problems else "")
         self._undo.setEnabled(workspace.history.can_undo)
         self._redo.setEnabled(workspace.history.can_redo)
-        self._adder.setEnabled(len(self.cards) < MAX_LAYERS)
+        self._adder.setEnabled(len(experiment.layers) < MAX_LAYERS)
 
     def _match_cards(self, kinds: list[type[Layer]]) -> None:
         """Reuse cards where we can, so that the one being edited keeps the focus."""
         if kinds == [card.kind for card in self.cards]:
             return
         spare, self.cards = self.cards, []
+        allowance = NEW_CARDS
         for kind in kinds:
-            card = next((card for card in spare if card.kind is kind), None) or self._new_card(kind)
+            if (card := next((card for card in spare if card.kind is kind), None)) is None:
+                if not allowance:
+                    self._unfinished.start()
+                    break
+                card, allowance = self._new_card(kind), allowance - 1
             spare = [other for other in spare if other is not card]
             self.cards.append(card)
         for card in spare:
             card.hide()  # while it is still in its place, for the focus to move on from
             card.deleteLater()
         for place, card in enumerate(self.cards):
-            self._stack.insertWidget(place, card)
+            if self._stack.indexOf(card) != place:
+                self._stack.insertWidget(place, card)
 
     def _new_card(self, kind: type[Layer]) -> MovableCard:
         card = MovableCard(kind, self._workspace.edit)
@@ -94,7 +104,8 @@ class NetworkEditor(QWidget):
         return card
 
     def _add(self, kind: type[Layer]) -> None:
-        self._workspace.edit(self._workspace.experiment.with_layer(len(self.cards), kind()))
+        experiment = self._workspace.experiment
+        self._workspace.edit(experiment.with_layer(len(experiment.layers), kind()))
         scroll_to_soon(self._adder)
 
     def _put(self, card: MovableCard, *layers: Layer) -> None:
@@ -102,7 +113,7 @@ class NetworkEditor(QWidget):
             self._workspace.edit(self._workspace.experiment.with_layer(self.cards.index(card), *layers))
 
     def _duplicate(self, card: MovableCard) -> None:
-        if len(self.cards) < MAX_LAYERS:
+        if len(self._workspace.experiment.layers) < MAX_LAYERS:
             self._put(card, *[self._workspace.experiment.layers[self.cards.index(card)]] * 2)
 
     def _move(self, card: MovableCard, place: int) -> None:

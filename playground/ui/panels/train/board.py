@@ -17,19 +17,23 @@ LEAST_CURVES, MOST_CURVES = 180, 280  # pixels of height
 
 
 class Board(QWidget):
-    """The network and its answers, over the curves. Where that would squash the answers, they take the whole height."""
+    """The network and its answers, over the curves and the scores.
 
-    def __init__(self, workspace: Workspace, answers: QWidget) -> None:
+    Where that would squash the answers, they and the scores have a column to themselves.
+    """
+
+    def __init__(self, workspace: Workspace, answers: QWidget, scores: QWidget) -> None:
         super().__init__()
         self._workspace, self._network, self._answers = workspace, NetworkView(workspace), answers
         self._curves = CostView(workspace), ScoreView(workspace)
         self._descent: DescentView | None = None  # built when it is first needed
-        for card in (self._network, answers, *self._curves):
+        self._scores = scores
+        for card in (self._network, answers, *self._curves, scores):
             card.setParent(self)
         workspace.changed.connect(self._sync)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(700, 280)
+        return QSize(700, 300)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
@@ -46,13 +50,17 @@ class Board(QWidget):
             self._arrange()
 
     def _arrange(self) -> None:
-        width, height = self.width(), self.height()
+        width, bottom = self.width(), self.height()
+        height = bottom if self._scores.isHidden() else bottom - self._scores.height() - GAP
         curves = min(max(LEAST_CURVES, int(0.35 * height)), MOST_CURVES, height // 2)
         upper = height - curves - GAP
         spanning = upper - TALLER >= 0.32 * width
         side = int(
             min(max((upper if spanning else height) - TALLER, 0.35 * width), (0.45 if spanning else 0.4) * width)
         )
+        if not spanning:  # the curves reach down beside the scores
+            curves = min(max(LEAST_CURVES, int(0.44 * bottom)), MOST_CURVES, bottom // 2)
+            upper = bottom - curves - GAP
         left, right = (
             QRect(0, 0, width - side - GAP, upper),
             QRect(width - side, 0, side, upper if spanning else height),
@@ -65,6 +73,8 @@ class Board(QWidget):
             self._network.setGeometry(left)
         self._answers.setGeometry(right)
         across = width if spanning else left.width()
+        start = 0 if spanning else right.left()
+        self._scores.setGeometry(start, height + GAP, width - start, self._scores.height())
         first = (across - GAP) // 2 - (0 if spanning else 16)  # the second has the longer title
         self._curves[0].setGeometry(0, upper + GAP, first, curves)
         self._curves[1].setGeometry(first + GAP, upper + GAP, across - first - GAP, curves)

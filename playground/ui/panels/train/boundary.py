@@ -24,7 +24,7 @@ class BoundaryView(PlaneView):
 
     def __init__(self, workspace: Workspace) -> None:
         help = "Colour each place by the answer alone, however unsure the network is of it."
-        hard = toggle("Hard", help, lambda: self.invalidate(), "feature")
+        hard = toggle("Hard edges", help, lambda: self.invalidate(), "feature")
         hard.setAccessibleName("Hard boundary")
         super().__init__(workspace, hard)
         self._hard = hard

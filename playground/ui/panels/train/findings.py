@@ -26,7 +26,7 @@ def _in_short(scores: Scores) -> str:
 
 
 class FindingsBar(QFrame):
-    """It takes the place of the final scores, and gives them in short, so that the plots keep their size."""
+    """It takes the place of the final scores, and gives them in short, so that the plane keeps its size."""
 
     def __init__(self, workspace: Workspace, scores: QWidget) -> None:
         super().__init__()
@@ -98,6 +98,8 @@ class FindingsBar(QFrame):
         self.findings = findings
         self._scores.setVisible(not findings)
         self.setVisible(bool(findings))
+        if (page := self.parentWidget()) and (layout := page.layout()):
+            layout.activate()  # now, or the views would be drawn at their old size first
         if not findings:
             self._place = 0
             return

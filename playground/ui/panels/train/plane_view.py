@@ -14,7 +14,7 @@ from playground.analysis.slices import Component, Slice, principal_slice, slice_
 from playground.data import Encoding
 from playground.data.tables.column import Floats
 from playground.ui import theme
-from playground.ui.controls.widgets import Choice, Item, Line, column, describe, frame, row, toggle
+from playground.ui.controls.widgets import Choice, Item, Line, column, describe, frame, label, row, show_text, toggle
 from playground.ui.files.view_saving import Sheet
 from playground.ui.panels.train.brush import Brush
 from playground.ui.panels.train.rows_view import RowsView
@@ -72,11 +72,12 @@ class PlaneView(RowsView):
         self._components = toggle("PCA", help, self._choose_components, "feature")
         self._components.setAccessibleName("Principal components")
         self._chooser = frame(row(*((choice, 1) for choice in self._choices), self._components, gap=4))
-        self._slice_note = Line("caption")
+        self._slice_note, self._sample_note = Line("caption"), label(kind="caption")
         self._overflow = Legend()
         self.plot.plotItem.vb.sigResized.connect(self._resized)
         self.brush = Brush(workspace, self.plot)
-        parts = self.brush, self._chooser, self._slice_note, (self.plot, 1), self.legend, self._overflow
+        notes = row((self._slice_note, 1), self._sample_note)
+        parts = self.brush, self._chooser, notes, (self.plot, 1), self.legend, self._overflow
         self.lay_out(column(*parts, gap=3), *tools)
 
     def shader(self, encoding: Encoding) -> Shader:
@@ -120,6 +121,9 @@ class PlaneView(RowsView):
         self._invitation.setColor(theme.colours().muted)
         self._drawn = None
         super().restyle()
+
+    def tell_sample(self, text: str) -> None:
+        show_text(self._sample_note, text)  # the heading has no room for it
 
     def data_changed(self, encoding: Encoding) -> None:
         for choice in self._choices:
@@ -175,7 +179,7 @@ class PlaneView(RowsView):
         for choice, axis in zip(self._choices, plane.axes, strict=True):
             choice.setEnabled(not blended)
             choice.setCurrentText(column_label(axis.name))
-        self._slice_note.setText(f"Other {'components' if blended else 'features'} are held at their averages.")
+        self._slice_note.setText(f"Other {'components' if blended else 'features'} are at their averages.")
         self.plot.name_axes(*(axis.name for axis in plane.axes))
         self.plot.set_limits(*plane.limits)
         self.dots.setVisible(self.rows is not None)

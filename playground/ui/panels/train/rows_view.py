@@ -31,6 +31,9 @@ class RowsView(View):
     def explain(self, x: float, y: float) -> str:
         return ""
 
+    def tell_sample(self, text: str) -> None:
+        self.note.setText(text)
+
     def refresh(self) -> None:
         plotted = self.workspace.plotted
         if plotted is None or not self.suits(encoding := plotted.encoding):
@@ -41,7 +44,7 @@ class RowsView(View):
             self.plotted, self.rows = plotted, plotted.rows
             self.data_changed(encoding)
         sampled = self.rows and self.rows.total > len(self.rows.targets)
-        self.note.setText(f"{len(self.rows.targets):,} of {self.rows.total:,} rows" if self.rows and sampled else "")
+        self.tell_sample(f"{len(self.rows.targets):,} of {self.rows.total:,} rows" if self.rows and sampled else "")
         self.draw(encoding)
 
     def dot_size(self) -> int:

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QFrame
 
 from playground.run import Scores
-from playground.ui.controls.widgets import STRETCH, Glyph, Line, column, describe, frame, label, row, set_kind
+from playground.ui.controls.widgets import STRETCH, Line, column, describe, frame, label, row, set_kind
 from playground.ui.painting.number_text import number, percent
 from playground.ui.state.trainer import parts_of
 from playground.ui.state.workspace import Workspace
@@ -19,12 +19,11 @@ class PartScore(QFrame):
     def __init__(self, part: str) -> None:
         super().__init__()
         describe(self, f"{part} score", MEANINGS[part])
-        self._part = part
-        self._name, self.figure, self._detail = Line("caption"), label(kind="figure"), Line("muted")
-        self.setLayout(column(self._name, row(self.figure, (self._detail, 1), gap=9), gap=0))
+        self._name, self.figure, self._detail = Line("caption"), Line("heading"), Line("caption")
+        self._name.setText(part)
+        self.setLayout(column(self._name, self.figure, self._detail, gap=0))
 
-    def display(self, scores: Scores | None, classifying: bool) -> None:
-        self._name.setText(f"{self._part} {'accuracy' if classifying else 'RMSE'}")
+    def display(self, scores: Scores | None) -> None:
         if scores is None:
             figure, detail = "…", ""
         elif scores.accuracy is not None:
@@ -42,13 +41,15 @@ class FinalScores(QFrame):
         self._seen = -1
         set_kind(self, "card")
         self.setAccessibleName("Final scores")
-        self.setFixedHeight(56)
+        self.setFixedHeight(64)
         self.message = label(kind="muted", wrap=True)
         self.parts = {part: PartScore(part) for part in MEANINGS}
-        self._figures = frame(row(*((part, 1) for part in self.parts.values()), gap=12))
-        heading = row(Glyph("flag-checkered", "accent", 20), label("Final scores", "title"), gap=8)
+        self._figures = frame(row(*((part, 1) for part in self.parts.values()), gap=4))
+        self._heading, self.kept = label(kind="title"), label("best weights", "caption")
+        self.kept.setToolTip("Early stopping went back to the weights with the lowest validation cost.")
+        heading = column(STRETCH, self._heading, self.kept, STRETCH, gap=0)
         figures = column(STRETCH, self._figures, self.message, STRETCH, gap=0)
-        self.setLayout(row(heading, (figures, 1), gap=28, margins=(16, 0, 12, 0)))
+        self.setLayout(row(heading, (figures, 1), gap=16, margins=(16, 0, 6, 0)))
         workspace.ticked.connect(self._sync)
 
     def _sync(self) -> None:
@@ -56,14 +57,20 @@ class FinalScores(QFrame):
         if self._seen == workspace.revision or not self.isVisible():
             return
         self._seen, dataset = workspace.revision, workspace.dataset
-        status = workspace.present.snapshot.status if workspace.present.snapshot else "ready"
+        snapshot = workspace.present.snapshot
+        status = snapshot.status if snapshot else "ready"
+        watched = snapshot and snapshot.validation and snapshot.model.experiment.training.early_stopping != "off"
         ended = status in ("finished", "stopped early") and not workspace.obstacle
         self._figures.setVisible(ended)
         self.message.setVisible(not ended)
-        set_kind(self.message, "error" if workspace.obstacle and not workspace.unpainted else "muted")
+        self.kept.setVisible(bool(ended and watched))
+        set_kind(self.message, "error" if workspace.obstacle and not workspace.data_error else "muted")
         waiting = "There are none: the run diverged." if status == "diverged" else "They appear here when the run ends."
-        self.message.setText(workspace.obstacle or waiting)
+        self.message.setText("They need data to score on." if workspace.data_error else workspace.obstacle or waiting)
         if ended and dataset:
+            self._heading.setText("Final\naccuracy" if dataset.encoding.classes else "Final\nRMSE")
             for part, score in self.parts.items():
                 score.setVisible(part in parts_of(dataset))
-                score.display(workspace.present.scores.get(part), bool(dataset.encoding.classes))
+                score.display(workspace.present.scores.get(part))
+        else:
+            self._heading.setText("Final\nscores")

@@ -39,8 +39,8 @@ class FirstThatSuits(QStackedWidget):
 
 
 def train_tab(workspace: Workspace) -> QWidget:
-    views = Board(workspace, FirstThatSuits(workspace, BoundaryView, SamplesView, SurfaceView, FitView, ConfidenceView))
     scores = FinalScores(workspace)
-    return frame(
-        column(Lesson(workspace), (views, 1), FindingsBar(workspace, scores), scores, gap=GAP, margins=TAB_MARGINS)
-    )
+    findings = FindingsBar(workspace, scores)  # first to hear of a new run, so that the views draw at their new size
+    answers = FirstThatSuits(workspace, BoundaryView, SamplesView, SurfaceView, FitView, ConfidenceView)
+    board = Board(workspace, answers, scores)
+    return frame(column(Lesson(workspace), (board, 1), findings, gap=GAP, margins=TAB_MARGINS))
