@@ -60,7 +60,9 @@ def _summary(preview: Preview) -> dict[str, Any]:
 
 def _describe(preview: Preview) -> None:
     rows = f"pictures of {shape_text(preview.image_shape)}" if preview.image_shape else "rows"
-    goal = f"one of {len(preview.classes):,} classes" if preview.classes else "a number"
+    goal = f"one of {len(preview.classes):,} classes" if preview.classes else "a label"
+    if preview.task == "regression":
+        goal = "a number"
     print(f'{preview.rows:,} {rows}. The target is "{preview.target.name}": {goal}.')
     shown = [p for p in preview.columns if not preview.album or p.role != "feature"]
     width = max(len("column"), *(len(profile.name) for profile in shown[:_SHOWN]))

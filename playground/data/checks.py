@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playground.data.dataset import Dataset, Part
-from playground.data.encoding import Number, listed
-from playground.data.notes import Note, counted
+from playground.data.encoding import Number
+from playground.data.notes import Note, counted, listed
 
 _SAMPLE = 5000  # training rows in which to look for leaks
 _FEWEST = 30  # with fewer rows, a perfect feature may be luck

@@ -1,11 +1,12 @@
 """Reading a file's bytes within the limit, and remembering what was made of them."""
 
+import codecs
 import io
 import math
 import os
 import threading
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, Generic, TypeVar
 
@@ -32,6 +33,15 @@ def decode_text(content: bytes) -> str:
     if reading is None:
         raise InputError("it is not text in UTF-8, UTF-16 or Windows-1252.")
     return str(reading)
+
+
+def as_utf8(content: bytes) -> bytes:
+    """Decoding a whole file stops every other thread, so one that is UTF-8 already is only checked, in pieces."""
+    with suppress(UnicodeDecodeError):
+        for _ in codecs.iterdecode((content[at : at + _PIECE] for at in range(0, len(content), _PIECE)), "utf-8"):
+            pass
+        return content
+    return decode_text(content).encode()
 
 
 @contextmanager
@@ -69,10 +79,10 @@ def _unzipped(zipped: BinaryIO) -> bytes:
 
 
 class Recent(Generic[Made]):
-    """The last few things made from files, kept for as long as those files do not change."""
+    """The last few things made from files, kept for as long as those files do not change. Only one may be large."""
 
-    def __init__(self, size: int) -> None:
-        self._size = size
+    def __init__(self, count: int, is_large: Callable[[Made], bool] = lambda _: False) -> None:
+        self._count, self._is_large = count, is_large
         self._made: dict[Hashable, Made] = {}
         self._lock = threading.Lock()
 
@@ -86,7 +96,8 @@ class Recent(Generic[Made]):
         if made is None:
             made = make()
         with self._lock:
-            self._made = dict([*self._made.items(), (key, made)][-self._size :])
+            kept = [each for each in self._made.items() if not (self._is_large(made) and self._is_large(each[1]))]
+            self._made = dict([*kept, (key, made)][-self._count :])
         return made
 
 

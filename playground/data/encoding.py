@@ -1,7 +1,6 @@
 """How raw values become a network's inputs, and its outputs become answers. A model file holds one."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, Literal, Self
@@ -10,11 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pydantic import Field, model_validator
 
-from playground.data.tables.cells import MISSING, any_quantity, number_text
+from playground.data.matching import Matcher
+from playground.data.python_rows import Cells, cells_by_feature, label_column, number_column, pixel_rows
+from playground.data.tables.cells import MISSING, any_quantity, is_number, number_text, tidy
 from playground.data.tables.column import Column, Floats, Indices, blocks, label_key, on_all_cores
 from playground.data.terms import terms_for, worked_out
 from playground.errors import InputError
-from playground.experiment import Shape, Value, shape_text
+from playground.experiment import Shape, Value
 from playground.experiment.data import Scale, Term
 
 Inputs = NDArray[np.float32] | NDArray[np.uint8]
@@ -56,6 +57,9 @@ class Number(Value):
     def width(self) -> int:
         return 1
 
+    def column(self, cells: Cells) -> Column:
+        return number_column(self.name, cells)
+
     def read(self, column: Column) -> Floats:
         return column.numbers
 
@@ -80,6 +84,9 @@ class Category(Value):
     def width(self) -> int:
         return len(self.categories)
 
+    def column(self, cells: Cells) -> Column:
+        return label_column(self.name, cells)
+
     def write(self, places: NDArray[Any], inputs: NDArray[np.float32]) -> None:
         rows = np.flatnonzero(places >= 0)
         inputs[rows, places[rows]] = 1
@@ -93,15 +100,22 @@ class Category(Value):
         """Each row's index among the categories: -1 if it is missing, -2 if it is unseen."""
         known = {label_key(category): place for place, category in enumerate(self.categories)}
 
+        def as_number(text: str) -> str:
+            return number_text(any_quantity(text, column.mark)[0])
+
+        @cache
+        def by_number() -> dict[str, int]:
+            """So that 1 finds "1.0", and 1.0 finds "1"."""
+            return {as_number(key): place for key, place in known.items() if is_number(key)} | known
+
         def place(text: str) -> int:
-            key = label_key(text)
-            return known.get(
-                key, -1 if key in MISSING else known.get(number_text(any_quantity(text, column.mark)[0]), -2)
-            )
+            if (key := label_key(text)) in known or key in MISSING:
+                return known.get(key, -1)
+            return by_number().get(as_number(tidy(text)), -2)
 
         if column.texts is None:
             return np.array([*map(place, column.labels.names), -1], np.intp)[column.labels.codes]
-        return np.array([place(text) for text in column.tidy_texts], np.intp).take(column.values)
+        return np.array([place(text) for text in column.texts], np.intp).take(column.values)
 
 
 Feature = Number | Category
@@ -175,15 +189,19 @@ class Encoding(Value):
     def decode_targets(self, scaled: ArrayLike) -> Floats:
         return self.target_scaling.decode(scaled)
 
+    @property
+    def matcher(self) -> Matcher:
+        return Matcher([feature.name for feature in self.features], self.columns, self.target_name)
+
     def encode(self, rows: Any) -> Inputs:
         """Inputs from one row or several: lists, arrays, dicts by name or a data frame; or arrays of pixels."""
         if self.image_shape:
-            return _encode_pixels(rows, self.image_shape)
-        columns = self._columns_of(rows)
-        for feature, column in zip(self.features, columns, strict=True):
-            if isinstance(feature, Number) and len(column.strays):
-                raise InputError(f'{feature.name} must be a number, not "{column.text(column.strays[0])}".')
-        return self.encode_columns(columns)
+            return pixel_rows(rows, self.image_shape)
+        stretches = [
+            self.encode_columns([f.column(cells) for f, cells in zip(self.features, columns, strict=True)])
+            for columns in cells_by_feature(rows, self.matcher)
+        ]
+        return np.concatenate(stretches) if stretches[1:] else stretches[0]
 
     def encode_columns(self, columns: Sequence[Column], rows: Indices | None = None) -> NDArray[np.float32]:
         """Inputs from a column for each feature: for every row, or for these in this order."""
@@ -203,95 +221,3 @@ class Encoding(Value):
 
         on_all_cores(fill, blocks(count, max(2000, 500_000 // max(width, 1))), count * width)
         return self.expand(inputs[:-1])
-
-    def places_by_name(self, names: Sequence[str]) -> list[int]:
-        """Where each feature is among these columns."""
-        places = find_names([feature.name for feature in self.features], names)
-        if absent := [feature.name for feature, place in zip(self.features, places, strict=True) if place is None]:
-            others = [names[place] for place in sorted(set(range(len(names))).difference(places))]
-            hint = f" It does not use {listed(others)}." if others else ""
-            raise InputError(f"There is no column {listed(absent)}, which the model needs.{hint}")
-        return [place for place in places if place is not None]
-
-    def row_layouts(self) -> list[list[str]]:
-        """What a row with no names may hold: the training table's columns, less perhaps the target or unused ones."""
-        features = [feature.name for feature in self.features]
-        used = {*features, self.target_name}
-        inputs = [name for name in self.columns if name != self.target_name]
-        return [features, list(self.columns), inputs, [name for name in self.columns if name in used]]
-
-    def places_by_position(self, width: int) -> list[int]:
-        """Where each feature is in a row of this many values."""
-        layouts = self.row_layouts()
-        if not (names := next((names for names in layouts if len(names) == width), None)):
-            raise InputError(
-                f"The model needs {len(layouts[0]):,} values in each row, not {width:,}: {listed(layouts[0])}."
-            )
-        return self.places_by_name(names)
-
-    def _columns_of(self, rows: Any) -> list[Column]:
-        if hasattr(rows, "columns"):  # a data frame
-            is_named = any(isinstance(name, str) for name in rows.columns)
-            rows = {name: list(rows[name]) for name in rows.columns} if is_named else rows.to_numpy()
-        if isinstance(rows, Mapping) and rows and all(np.ndim(cells) == 1 for cells in rows.values()):
-            rows = [dict(zip(rows, cells, strict=True)) for cells in zip(*rows.values(), strict=True)]
-        if isinstance(rows, np.ndarray) and rows.dtype.kind in "iuf" and rows.ndim == 2:
-            finite = np.where(np.isfinite(rows), rows, np.nan)
-            return [Column("", finite[:, place]) for place in self.places_by_position(rows.shape[1])]
-        rows = [rows] if hasattr(rows, "keys") or _is_cell(rows) else list(rows)
-        if rows and all(map(_is_cell, rows)):
-            rows = [[cell] for cell in rows] if len(self.features) == 1 else [rows]
-        places_in = cache(
-            lambda keys: self.places_by_position(keys) if isinstance(keys, int) else self.places_by_name(keys)
-        )
-        picked = []
-        for row in rows:
-            if _is_cell(row):
-                raise InputError(f"Each row must be a list of values or a dict of them by name, not {row!r}.")
-            named = hasattr(row, "keys")
-            cells = [row[key] for key in row.keys()] if named else list(row)  # noqa: SIM118
-            picked.append([cells[place] for place in places_in(tuple(map(str, row.keys())) if named else len(cells))])
-        return [Column.of(f.name, (row[place] for row in picked)) for place, f in enumerate(self.features)]
-
-
-def find_names(wanted: Sequence[str], names: Sequence[str]) -> list[int | None]:
-    """The place of each among the names: as it is spelled, or else whatever the case, spaces and punctuation."""
-    places: list[int | None] = [None] * len(wanted)
-    for key in (str, label_key, name_key):
-        if None not in places:
-            break
-        known: dict[str, int | None] = {}
-        for place, spelling in enumerate(map(key, names)):
-            known[spelling] = None if spelling in known else place  # a spelling that two share names neither
-        places = [known.get(key(name)) if place is None else place for name, place in zip(wanted, places, strict=True)]
-    return places
-
-
-def name_key(name: str) -> str:
-    return "".join(filter(str.isalnum, label_key(name))) or name
-
-
-def listed(names: Sequence[str], most: int = 12) -> str:
-    shown = ", ".join(f'"{name[:60]}"' for name in names[:most])
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
-
-
-def _is_cell(value: object) -> bool:
-    return isinstance(value, str) or not hasattr(value, "__iter__")
-
-
-def _encode_pixels(images: Any, shape: Shape) -> NDArray[np.uint8]:
-    size, expected = math.prod(shape), f"The model reads {shape_text(shape)} pictures"
-    try:
-        given = np.asarray(images)
-        pixels = given.astype(np.float32)
-    except (TypeError, ValueError):
-        raise InputError(f"{expected}, each as an array of numbers.") from None
-    layouts = [shape, (size,), *([shape[:2]] if shape[2] == 1 else [])]
-    if pixels.shape not in layouts and pixels.shape[1:] not in layouts:
-        raise InputError(f"{expected}, not an array of {shape_text(pixels.shape) or 'one number'}.")
-    if not ((pixels >= 0) & (pixels <= 255)).all():
-        raise InputError("Pixels must run from 0 to 255, or as fractions from 0 to 1.")
-    if given.dtype.kind in "fb" and pixels.max(initial=0) <= 1:
-        pixels *= 255
-    return np.ascontiguousarray(pixels.round().reshape(-1, size), np.uint8)

@@ -15,7 +15,7 @@ from playground.data.images.albums import Album
 from playground.data.notes import Note
 from playground.data.preview import Preview, read_preview
 from playground.data.progress import Progress, stage, unwatched
-from playground.data.splitting import TEST, TRAIN, VALIDATION, Split, bands_of, split_around
+from playground.data.splitting import TEST, TRAIN, VALIDATION, Split, bands_of, fold_of, split_around
 from playground.data.tables.column import Floats, Indices, on_all_cores
 from playground.data.tables.roles import Profile
 from playground.errors import InputError
@@ -84,16 +84,14 @@ def _prepared(preview: Preview, progress: Progress, fold: tuple[int, int] | None
     ):
         data = data.replace(validation=0, test=0)
         notes.append(Note("no split", f"With fewer than {FEWEST_TO_SPLIT} rows, none is held back: all of them train."))
-    strata = target.labels.codes[rows] if classes else bands_of(target.numbers[rows])
+    strata = np.zeros(preview.rows, np.intp)
+    strata[rows] = target.labels.codes[rows] if classes else bands_of(target.numbers[rows])
     if preview.parts is None:
-        split = split_around(rows, strata, album.parts[rows] if album else None, data)
+        split = split_around(rows, strata[rows], album.parts[rows] if album else None, data)
     else:
         split = rows[preview.parts == TRAIN], rows[preview.parts == VALIDATION], rows[preview.parts == TEST]
     if fold:
-        pool = np.concatenate(split[:2])
-        pool = pool[np.argsort(strata[rows.searchsorted(pool)], kind="stable")]  # so each fold gets its share of each
-        held_back = np.arange(len(pool)) % fold[1] == fold[0]
-        split = pool[~held_back], pool[held_back], pool[:0]
+        split = fold_of(split, strata, *fold)
     training = np.flatnonzero(np.bincount(split[0]))  # in the file's order, which is quicker to gather
     scaling = Scaling() if classes else Scaling.fit(target.name, target.numbers[training], data.scale)
     encoding = Encoding(
@@ -119,7 +117,7 @@ def _prepared(preview: Preview, progress: Progress, fold: tuple[int, int] | None
     targets = target.labels.codes if classes else scaling.encode(target.numbers)
     columns = (target,) if album else tuple(profile.column for profile in preview.columns)
     dataset = Dataset(preview.title, encoding, *_parts(inputs, targets, split), columns=columns)
-    return replace(dataset, notes=(*notes, *(check(dataset) if preview.parts is None else ())))
+    return replace(dataset, notes=(*notes, *(check(dataset) if preview.parts is None and not fold else ())))
 
 
 def _parts(inputs: Inputs, targets: NDArray[np.generic], split: Split) -> tuple[Part, Part | None, Part | None]:

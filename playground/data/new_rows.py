@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from playground.data.digits.handwriting import WORKING_SIDE, as_centred_ink
-from playground.data.encoding import Encoding, Inputs, Number, listed
+from playground.data.encoding import Encoding, Inputs, Number
 from playground.data.images.idx import is_idx, read_idx_pictures
 from playground.data.images.pictures import (
     fitted,
@@ -19,7 +19,7 @@ from playground.data.images.pictures import (
     read_pictures,
     resized,
 )
-from playground.data.notes import Note, counted
+from playground.data.notes import Note, counted, listed
 from playground.data.preview import find_pixels
 from playground.data.progress import Progress, stage, unwatched
 from playground.data.tables.column import Column
@@ -43,28 +43,46 @@ def read_new_rows(
     path: Path, encoding: Encoding, progress: Progress | None = None, reading: Data | None = None
 ) -> NewRows:
     """Read a table, a picture, a folder of pictures or an IDX file. `reading` may set a header or sheet."""
-    progress, shape = progress or unwatched, encoding.image_shape
-    if path.is_dir() or is_picture(path) or is_idx(path):
-        if not shape:
-            raise InputError(f"This model reads rows of a table, but {path.name} holds pictures or other files.")
-        if is_idx(path):
-            pixels = resized(read_idx_pictures(path), shape, progress)
-            return NewRows(pixels.reshape(len(pixels), -1).copy(), (_numbered(len(pixels)),))
-        return _from_pictures(path, shape, encoding.centred_ink, progress)
-    names = encoding.pixel_columns if shape else tuple(feature.name for feature in encoding.features)
-    table = read_table(path, reading or Data(source=str(path)), progress, names)
+    progress = progress or unwatched
+    if path.is_dir():
+        return _from_folder(path, encoding, progress)
+    if is_picture(path):
+        return read_new_pictures([path], encoding, progress)
+    if is_idx(path):
+        wanted = _picture_shape(encoding, path)
+        pixels = resized(read_idx_pictures(path), wanted, progress)
+        return NewRows(pixels.reshape(len(pixels), -1).copy(), (_numbered(len(pixels)),))
+    shape = encoding.image_shape
+    expected = encoding.pixel_columns if shape else tuple(encoding.matcher.features)
+    table = read_table(path, reading or Data(source=str(path)), progress, expected)
     with naming(path):
         return _from_pixel_table(table, encoding, shape, progress) if shape else _from_table(table, encoding)
 
 
-def _from_pictures(path: Path, shape: Shape, centred_ink: bool, progress: Progress) -> NewRows:
-    if not (files := pictures_in(path) if path.is_dir() else [str(path)]):
-        raise InputError(f"{path.name} holds no pictures.")
+def read_new_pictures(paths: Sequence[Path], encoding: Encoding, progress: Progress) -> NewRows:
+    shape, names = _picture_shape(encoding, paths[0]), [path.name for path in paths]
+    return _from_pictures(list(map(str, paths)), names, shape, encoding.centred_ink, progress)
+
+
+def _from_folder(folder: Path, encoding: Encoding, progress: Progress) -> NewRows:
+    shape = _picture_shape(encoding, folder)
+    if not (files := pictures_in(folder)):
+        raise InputError(f"{folder.name} holds no pictures.")
+    names = [Path(file).relative_to(folder.parent).as_posix() for file in files]
+    return _from_pictures(files, names, shape, encoding.centred_ink, progress)
+
+
+def _picture_shape(encoding: Encoding, path: Path) -> Shape:
+    if not encoding.image_shape:
+        raise InputError(f"This model reads rows of a table, but {path.name} holds pictures or other files.")
+    return encoding.image_shape
+
+
+def _from_pictures(files: list[str], names: list[str], shape: Shape, centred_ink: bool, progress: Progress) -> NewRows:
     prepare, side = (as_centred_ink, WORKING_SIDE) if centred_ink else (fitted, 2 * max(shape))
     pixels, faults = read_pictures(files, shape, lambda file: prepare(open_picture(file, side), shape), progress)
     if faults:
         raise faults[min(faults)]
-    names = [Path(file).relative_to(path.parent).as_posix() for file in files]
     blank = [name for name, picture in zip(names, pixels, strict=True) if centred_ink and not picture.any()]
     notes = [Note("blank", f"Found nothing drawn in {listed(blank, 3)}.", warning=True)] if blank else []
     return NewRows(pixels.reshape(len(files), -1), (Column.of("file", names),), tuple(notes))
@@ -91,15 +109,16 @@ def _from_table(table: Table, encoding: Encoding) -> NewRows:
 
 def _matched(table: Table, encoding: Encoding) -> list[Column]:
     """A column for each feature: by name where both this table and the training table have names."""
-    names = {feature.name for feature in encoding.features}
+    matcher = encoding.matcher
+    names = set(matcher.features)
     made_up = all(name == f"Column {position}" for position, name in enumerate(encoding.columns, 1) if name in names)
     if table.has_header and (not made_up or names.intersection(table.names)):
-        return [table.columns[place] for place in encoding.places_by_name(table.names)]
+        return [table.columns[place] for place in matcher.by_name(table.names)]
     empty = Column("", np.full(len(table), math.nan))
     width = len(table.columns)
     # Empty cells at the end may be missing values, or only a trailing separator.
-    width = next((w for w in range(width, width + table.spare + 1) if w in map(len, encoding.row_layouts())), width)
-    return [table.columns[p] if p < len(table.columns) else empty for p in encoding.places_by_position(width)]
+    width = next((w for w in range(width, width + table.spare + 1) if matcher.names_for(w)), width)
+    return [table.columns[p] if p < len(table.columns) else empty for p in matcher.by_position(width)]
 
 
 def _from_pixel_table(table: Table, encoding: Encoding, shape: Shape, progress: Progress) -> NewRows:

@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playground.data.built_in import BUILT_IN, path_of
-from playground.data.encoding import listed
 from playground.data.images.albums import Album, chosen_shape, is_album, read_album
 from playground.data.images.pictures import is_picture, pixels_of, resized, square_shape
-from playground.data.notes import Note, counted
+from playground.data.notes import Note, counted, listed
 from playground.data.planes.plane import PLANES, points_of
 from playground.data.progress import Progress, stage, unwatched
 from playground.data.splitting import TRAIN
@@ -53,7 +52,8 @@ class Preview:
 
     @property
     def classes(self) -> tuple[str, ...]:
-        return self.target.column.labels.names if self.task == "classification" else ()
+        has_labels = self.task == "classification" and self.target.type == "category"
+        return self.target.column.labels.names if has_labels else ()
 
     @property
     def image_shape(self) -> Shape | None:
@@ -85,10 +85,10 @@ class Preview:
             if self.target.type != "number" and len(target.strays):
                 return f"{name} holds {listed([target.text(target.strays[0])])}, so it cannot be predicted as a number."
             return None if len(target.known_numbers) else f"{name} is empty."
-        if (classes := len(target.labels.names)) > MAX_CLASSES:
+        if (classes := len(target.texts or () if self.target.type == "text" else self.classes)) > MAX_CLASSES:
             return f"{name} has {classes:,} different values; the limit for classes is {MAX_CLASSES:,}."
         if classes < 2:
-            return f"{name} has only one class, {listed(target.labels.names)}." if classes else f"{name} is empty."
+            return f"{name} has only one class, {listed(self.classes)}." if classes else f"{name} is empty."
         return None
 
 

@@ -30,8 +30,7 @@ def split_rows(strata: Indices, data: Data) -> Split:
     validation = _quotas(counts, data.validation, counts - 1 - test)
     sizes = np.column_stack([test, validation, counts - test - validation]).ravel()
     parts = np.empty(len(strata), np.int8)
-    by_stratum = np.argsort(strata.astype(np.uint16)[shuffled], kind="stable")
-    parts[by_stratum] = np.tile([TEST, VALIDATION, TRAIN], len(counts)).repeat(sizes)
+    parts[_by_stratum(strata, shuffled)] = np.tile([TEST, VALIDATION, TRAIN], len(counts)).repeat(sizes)
     return shuffled[parts == TRAIN], shuffled[parts == VALIDATION], shuffled[parts == TEST]
 
 
@@ -55,6 +54,17 @@ def split_around(rows: Indices, strata: Indices, given: NDArray[np.int8] | None,
     dealt = [rows[free][places] for places in split_rows(strata[free], shares)]
     mix = np.random.RandomState(data.split_seed).permutation
     return dealt[0], mix(validation) if len(validation) else dealt[1], mix(test) if len(test) else dealt[2]
+
+
+def fold_of(split: Split, strata: Indices, fold: int, folds: int) -> Split:
+    """With one fold of the training and validation rows to validate, the others to train, and no test rows."""
+    pool = np.concatenate(split[:2])
+    pool = pool[_by_stratum(strata, pool)]  # so that each fold gets its share of each
+    return np.delete(pool, slice(fold, None, folds)), pool[fold::folds], pool[:0]
+
+
+def _by_stratum(strata: Indices, rows: Indices) -> Indices:
+    return np.argsort(strata.astype(np.uint16)[rows], kind="stable")  # NumPy sorts 16 bits in linear time
 
 
 def _quotas(counts: Indices, share: float, most: Indices) -> Indices:

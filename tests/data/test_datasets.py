@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from playground.data import Encoding, load_dataset
+from playground.data import Category, Encoding, load_dataset, read_new_rows
 from playground.data.splitting import split_rows
 from playground.errors import InputError
 from playground.experiment import Data
@@ -124,6 +124,31 @@ def test_rows_can_be_given_in_any_form(penguins):
         assert penguins.encode(form).tolist() == expected.tolist()
 
 
+def test_many_rows_in_any_form_encode_as_their_file_does(penguins):
+    path = ASSETS / "penguins.csv"
+    expected = np.tile(read_new_rows(path, penguins).inputs, (15, 1))  # more than one stretch
+    dicts = list(csv.DictReader(path.read_text().splitlines())) * 15
+    texts = [list(row.values()) for row in dicts]
+    typed = [[None if cell == "NA" else float(cell) if cell[0].isdigit() else cell for cell in row] for row in texts]
+    by_column = dict(zip(dicts[0], zip(*typed, strict=True), strict=True))
+    by_column["body_mass_g"] = np.array(by_column["body_mass_g"], float)
+    for form in (dicts, texts, typed, np.array(texts), np.array(typed, object), by_column):
+        assert np.array_equal(penguins.encode(form), expected)
+    assert penguins.encode([]).shape == (0, expected.shape[1])
+
+
+@pytest.mark.parametrize("rows", [["0.10", "2", "3"], [0.1, 2.0, 3.0], np.array([[0.1], [2], [3]], np.float32)])
+def test_a_category_is_found_however_its_number_is_written(rows):
+    version = Category(name="version", categories=("0.1", "2.0", "3 beta"))
+    assert Encoding(features=(version,), target_name="y").encode(rows).tolist() == np.diag([1, 1, 0]).tolist()
+
+
+def test_far_too_many_labels_are_refused(saved):
+    data = Data(source=saved(lines("x,y", ((n % 7, f"name {n}") for n in range(6000)))), target="y")
+    with pytest.raises(InputError, match="6,000 different values; the limit for classes is 1,000"):
+        load_dataset(data)
+
+
 def test_gaps_take_the_median_or_no_category(penguins):
     inputs = penguins.encode([["Mars", None, "", "NA", np.nan, None, "?"]])[0]
     numbers = [feature for feature in penguins.features if feature.type == "number"]
@@ -137,6 +162,9 @@ def test_gaps_take_the_median_or_no_category(penguins):
         ([[1, 2]], "needs 7 values"),
         ({"island": "Dream"}, '"bill_length_mm"'),
         (["Dream", "long", 1, 1, 1, "", 1], "long"),
+        (["Dream", "1_0", 1, 1, 1, "", 1], "1_0"),
+        (["Dream", True, 1, 1, 1, "", 1], "True"),
+        ({"island": ["Dream"], "year": [1, 2]}, "one length"),
     ],
 )
 def test_bad_rows(penguins, rows, message):

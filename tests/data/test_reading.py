@@ -6,12 +6,14 @@ import math
 import os
 import random
 
+import numpy as np
 import openpyxl
 import pytest
 
 from playground.data import content, read_preview
 from playground.data.tables import columnar, table
-from playground.data.tables.cells import quantity
+from playground.data.tables.cells import any_quantity, quantity, tidy
+from playground.data.tables.column import Column
 from playground.errors import InputError
 from playground.experiment import Data
 
@@ -271,6 +273,27 @@ def test_what_is_not_a_number(text):
     assert math.isnan(quantity(text, ".")[0])
 
 
+@pytest.mark.parametrize("mark", ".,")
+def test_the_short_cut_for_usual_numbers_reads_them_as_the_full_rules_do(mark):
+    choose = random.Random(0).choices
+    pieces = ["-", "$", "€", " ", ".", ",", "0", "7", "12", "345", ",250", ".125", "e", "%", "\n"]
+    texts = ["".join(choose(pieces, k=1 + number % 6)) for number in range(12_000)]
+    texts = [text for text in texts if not any_quantity(tidy(text), mark)[1]]
+    expected = [any_quantity(tidy(text), mark)[0] for text in texts]
+    assert np.array_equal(Column.of("", texts, mark).numbers, expected, equal_nan=True)
+
+
+@pytest.mark.parametrize("first", ["µg", "°C", "£", "ｘ"])
+def test_a_repeated_header_that_starts_with_a_symbol(saved, either_size, first):
+    assert read(saved((f"{first},y\n" + "1.5,2\n2.5,3\n" * 20) * 2)).rows == 80
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_accent_is_read_wherever_the_pieces_of_a_file_end(saved, monkeypatch, encoding):
+    monkeypatch.setattr(content, "_PIECE", 1)
+    assert cells_of(read(saved("x,y\n1,é\n2,café".encode(encoding)), header=True)) == [["1", "é"], ["2", "café"]]
+
+
 def test_workbooks(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Read me first"])
@@ -331,6 +354,13 @@ def test_a_file_is_read_once_until_it_changes(saved):
     assert read(path, target="mass").table is first
     os.truncate(path, len((HEAD + LINES[0] + LINES[1]).encode()))
     assert read(path).rows == 2
+
+
+def test_only_the_latest_large_thing_is_remembered():
+    recent, made = content.Recent(3, is_large=str.isupper), []
+    for name in "aBaBCaCB":
+        recent.get([], name, lambda name=name: made.append(name) or name)
+    assert "".join(made) == "aBCB"
 
 
 def test_reading_can_be_cancelled(saved, either_size):

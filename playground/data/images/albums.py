@@ -40,7 +40,7 @@ class Album:
     notes: tuple[Note, ...] = ()
 
 
-_recent: Recent[Album] = Recent(2)
+_recent: Recent[Album] = Recent(2, is_large=lambda album: album.pixels.nbytes > 20_000_000)
 
 
 def is_album(path: Path) -> bool:

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import Literal
 
 Mark = Literal[".", ","]  # the decimal mark
@@ -14,6 +15,7 @@ MISSING = frozenset(
 # Among labels these can be answers in their own right; among numbers they are gaps.
 NO_NUMBER = MISSING | {"none", "nil", "missing", "unknown", "nd", "n.d.", "..", "...", "??", "*"}
 NO_NUMBER |= {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "nan")}
+USUAL_GAPS = frozenset({"", " ", "?", "NA", "N/A", "NaN", "nan", "null", "NULL"})  # as they are spelled
 
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽]|USD|EUR|GBP|CHF)"
 _UNIT = r"(?: ?(?:°[CF]?|[kmc]?[gm]|lbs?|km/h|mph|[Hh]p|cc)| [^\W\d][^\s\d]{0,7})"
@@ -23,6 +25,12 @@ _NUMBER = {
         rf"(?P<open>\()?(?P<sign>[-+]?) ?(?:{_CURRENCY} ?(?P<late_sign>-?))?"
         rf"(?P<whole>\d*|[1-9]\d{{0,2}}(?:[{group} '’]\d{{2,3}})*[{group} '’]\d{{3}})(?:[{mark}](?P<part>\d*))?"
         rf"(?P<power>[eE][-+]?\d+)?(?P<last_sign>-?)(?: ?(?P<percent>%)| ?{_CURRENCY}|(?P<unit>{_UNIT}))?(?(open)\))"
+    )
+    for mark, group in _GROUPS.items()
+}
+_USUAL = {  # the commonest of those, which need only their symbols dropped
+    mark: re.compile(
+        rf"-?[$€£]?(?:[1-9]\d{{0,2}}(?:[{group}]\d{{3}}){{1,6}}|\d{{1,20}})(?:[{mark}]\d+)?(?: ?[$€£])?", re.A
     )
     for mark, group in _GROUPS.items()
 }
@@ -71,6 +79,13 @@ def any_quantity(text: str, likelier: Mark) -> tuple[float, str]:
     return quantity(text, _GROUPS[likelier]) if math.isnan(found[0]) and _MARK.search(text) else found
 
 
+def usual_numbers(texts: Sequence[str], mark: Mark) -> list[float]:
+    """A short cut for many cells such as 12.5 and "$1,250", which gives NaN for any other."""
+    is_usual, symbols = _USUAL[mark].fullmatch, f"$€£ {_GROUPS[mark]}".encode()
+    usual = "\n".join([text if is_usual(text) else "nan" for text in texts]).encode()
+    return list(map(float, usual.translate(None, symbols).replace(b",", b".").split()))
+
+
 def is_number(text: str, units: bool = False) -> bool:
     """With either decimal mark."""
     if text.isdecimal():
@@ -81,6 +96,14 @@ def is_number(text: str, units: bool = False) -> bool:
 
 def is_date(text: str) -> bool:
     return bool(_DATE.fullmatch(text))
+
+
+def is_figure(text: str) -> bool:
+    return is_number(text, units=True) or is_date(text)
+
+
+def is_word(text: str) -> bool:
+    return text.casefold() not in NO_NUMBER and not is_figure(text)
 
 
 def number_text(value: float) -> str:

@@ -3,7 +3,7 @@
 import math
 import os
 import unicodedata
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +12,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.data.tables.cells import MISSING, NO_NUMBER, Mark, any_quantity, number_text, tidy
+from playground.data.tables.cells import MISSING, NO_NUMBER, Mark, any_quantity, number_text, tidy, usual_numbers
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -50,14 +50,18 @@ class Column:
         return number_text(self.values[row]) if self.texts is None else self.texts[self.values[row]]
 
     @cached_property
-    def tidy_texts(self) -> list[str]:
-        return [tidy(text) for text in self.texts or ()]
-
-    @cached_property
     def _text_numbers(self) -> Floats:
-        found = [any_quantity(text, self.mark) for text in self.tidy_texts]
-        comparable = len({unit for _, unit in found if unit}) <= 1  # "3 days" and "3 weeks" are not
-        return np.array([value if comparable or not unit else math.nan for value, unit in found], np.float64)
+        texts = self.texts or []
+        numbers, units = np.empty(len(texts)), {}
+        for block in blocks(len(texts), 10_000):
+            numbers[block] = usual_numbers(texts[block], self.mark)
+        for place in np.flatnonzero(np.isnan(numbers)).tolist():
+            numbers[place], unit = any_quantity(tidy(texts[place]), self.mark)
+            if unit:
+                units[place] = unit
+        if len(set(units.values())) > 1:  # "3 days" and "3 weeks" cannot be compared
+            numbers[list(units)] = math.nan
+        return numbers
 
     @property
     def numbers(self) -> Floats:
@@ -83,13 +87,11 @@ class Column:
     @cached_property
     def strays(self) -> Indices:
         """The rows that hold neither a number nor a mark for a missing one."""
-        unread = np.flatnonzero(np.isnan(self._text_numbers))
-        odd = [place for place in unread if self.tidy_texts[place].casefold() not in NO_NUMBER]
-        return (
-            np.flatnonzero(np.isin(np.arange(len(self.tidy_texts)), odd).take(self.values))
-            if odd
-            else np.empty(0, np.intp)
-        )
+        if self.texts is None:
+            return np.empty(0, np.intp)
+        odd = np.isnan(self._text_numbers)
+        odd[odd] = [tidy(self.texts[place]).casefold() not in NO_NUMBER for place in np.flatnonzero(odd).tolist()]
+        return np.flatnonzero(odd.take(self.values))
 
     @cached_property
     def labels(self) -> Labels:
@@ -99,7 +101,7 @@ class Column:
             codes = distinct.searchsorted(self.values)
             known = ~np.isnan(distinct)
             return Labels(tuple(map(number_text, distinct[known].tolist())), np.where(known[codes], codes, -1))
-        spellings, numbers = self.tidy_texts, self._text_numbers
+        spellings, numbers = [tidy(text) for text in self.texts], self._text_numbers
         if numeric := not self.verbatim and not len(self.strays) and not np.isnan(numbers).all():
             spellings = [number_text(number) for number in numbers.tolist()]
         keys = [label_key(spelling) for spelling in spellings]
@@ -115,9 +117,9 @@ class Column:
         return Labels(tuple(spellings[group[0]] for group in ordered), codes, () if numeric else merged)
 
 
-def on_all_cores(work: Callable[[Item], Result], items: Iterable[Item], values: int) -> list[Result]:
-    """NumPy, Arrow and Pillow let other threads run while they work. It pays for many values only."""
-    if values < 1_000_000:
+def on_all_cores(work: Callable[[Item], Result], items: Sequence[Item], values: int) -> list[Result]:
+    """NumPy, Arrow and Pillow let other threads run while they work. It pays only for many values to an item."""
+    if values < max(1_000_000, 5000 * len(items)):
         return list(map(work, items))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return list(pool.map(work, items))

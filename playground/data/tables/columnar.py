@@ -12,13 +12,12 @@ from numpy.typing import NDArray
 from pyarrow import compute, csv
 
 from playground.data.progress import Progress
-from playground.data.tables.cells import NO_NUMBER, Mark
+from playground.data.tables.cells import NO_NUMBER, USUAL_GAPS, Mark
 from playground.data.tables.column import Column, Indices, on_all_cores
 from playground.data.tables.screening import Piece, Screen
 
 _PIECE = 32_000_000  # bytes between reports of progress
 _BLOCK = 4_000_000  # bytes that one of Arrow's threads takes at a time
-_USUAL_GAPS = {"", " ", "?", "NA", "N/A", "NaN", "nan", "null", "NULL"}
 _NUMERIC = (pyarrow.int64(), pyarrow.float64(), pyarrow.null())
 # Arrow's usual ways to and from NumPy stop to import pandas, where that is installed.
 _NAN = pyarrow.Array.from_buffers(pyarrow.float64(), 1, [None, pyarrow.py_buffer(np.array([np.nan]))])[0]
@@ -30,7 +29,7 @@ pyarrow.set_memory_pool(pyarrow.system_memory_pool())
 def split_columns(screen: Screen, first: list[Column], progress: Progress) -> tuple[list[Column], Indices]:
     """The columns, and the line of each row. The `first` rows, read already, tell which columns hold plain numbers."""
     mark: Mark = "," if any(column.mark == "," for column in first) else "."
-    gaps = {text for column in first for text in column.texts or () if text.casefold() in NO_NUMBER} | _USUAL_GAPS
+    gaps = {text for column in first for text in column.texts or () if text.casefold() in NO_NUMBER} | USUAL_GAPS
     plain = [all(_is_plain(column, each, gaps) for each in {mark, column.mark}) for column in first]
     # If the first rows have no decimals, a later 1.234 may be over a thousand. Unknown to Arrow, it comes back as text.
     shown = screen.dialect.separator == "," or any(

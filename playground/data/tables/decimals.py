@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from playground.data.tables.cells import Mark, quantity, tidy
 from playground.data.tables.column import Column
@@ -11,6 +12,7 @@ from playground.errors import InputError
 
 _SAMPLE = 5000  # distinct cells of each column
 _CONCLUSIVE = 20
+_ONES = str.maketrans("23456789", "11111111")
 
 
 @dataclass(frozen=True)
@@ -52,11 +54,18 @@ def _weigh(column: Column) -> _Evidence:
         if "." not in text and "," not in text:
             bare = bare or (text.strip().isdigit() and len(text.strip()) == 3)
             continue
-        point, comma = quantity(tidy(text), ".")[0], quantity(tidy(text), ",")[0]
-        votes += math.isnan(comma) - math.isnan(point)
-        if abs(point - comma) > 0:
+        vote, is_doubtful = _verdict(text.translate(_ONES))
+        votes += vote
+        if is_doubtful:
             doubtful.append((place, text))
         if abs(votes) >= _CONCLUSIVE:
             break
     grouped: Mark | None = ("." if "," in doubtful[0][1] else ",") if bare and doubtful else None
     return _Evidence("." if votes > 0 else "," if votes else None, doubtful[0][0] if doubtful else None, grouped)
+
+
+@lru_cache(10_000)
+def _verdict(shape: str) -> tuple[int, bool]:
+    """1 if it needs the point and -1 the comma; and whether each gives another number. 7.25 has the shape 1.11."""
+    point, comma = quantity(tidy(shape), ".")[0], quantity(tidy(shape), ",")[0]
+    return math.isnan(comma) - math.isnan(point), abs(point - comma) > 0

@@ -11,9 +11,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from playground.data.encoding import find_names, listed
-from playground.data.notes import Note, counted
-from playground.data.tables.cells import MISSING, is_date, number_text
+from playground.data.matching import find_names
+from playground.data.notes import Note, counted, listed
+from playground.data.tables.cells import MISSING, is_date, number_text, tidy
 from playground.data.tables.column import Column, Floats
 from playground.data.tables.table import Table
 from playground.errors import InputError
@@ -135,7 +135,11 @@ def is_label_name(name: str) -> bool:
 
 
 def as_target(profile: Profile) -> Profile:
-    return replace(profile, type="number" if profile.type == "number" else "category", role="target", reason="")
+    """Far too many labels stay text, since sorting them into classes would only put off the refusal."""
+    kind: Kind = "number" if profile.type == "number" else "category"
+    if kind == "category" and len(texts := profile.column.texts or []) > _MANY:
+        kind = "text" if len(Column.of("", texts[:_MANY]).labels.names) > MAX_CLASSES else kind
+    return replace(profile, type=kind, role="target", reason="")
 
 
 def has_classes(target: Profile, of_pictures: bool) -> bool:
@@ -161,7 +165,7 @@ def _kind(column: Column) -> Kind:
         kind = _kind(Column.of("", column.texts[:500], column.mark))
         return "text" if kind == "category" else kind
     strays, numbers = len(column.strays), column.known_numbers
-    words = {column.tidy_texts[place] for place in np.flatnonzero(np.bincount(column.values[column.strays]))}
+    words = {tidy(column.texts[place]) for place in np.flatnonzero(np.bincount(column.values[column.strays]))}
     if 5 * sum(map(is_date, words)) > 4 * len(words) and strays > len(numbers):
         return "date"
     # A few words among many different numbers are slips. Among a few numbers, as in 0, 1, 2, "3+", they are labels.

@@ -11,11 +11,13 @@ from operator import itemgetter
 from typing import NamedTuple, Self
 
 from playground.data.progress import Progress
-from playground.data.tables.cells import is_number, tidy
+from playground.data.tables.cells import MISSING, is_number, tidy
 from playground.data.tables.lines import Line, Lines
 from playground.errors import InputError
 
 COMMENT = re.compile(r"\s*(#|//|%|```|~~~|@(?i:relation|attribute|data)\b)")
+SURE_COMMENT = re.compile(r"\s*(# (?!of )|@)")
+_RULE = re.compile(r":?[-=+]{3,}:?")
 _WORD = r"[^ \t\r\n]+"
 _SEPARATORS = ",;\t|"
 _SAMPLE = 10_000  # characters that decide the dialect
@@ -24,6 +26,24 @@ _SAMPLE = 10_000  # characters that decide the dialect
 class Row(NamedTuple):
     line: int  # from 1, as an editor or a spreadsheet numbers it
     cells: list[str]
+
+
+def is_comment(cells: list[str], width: int) -> bool:
+    """Unlike a comment, "#" may name a column and "#ff0000" may fill one: the rest of the row tells."""
+    if not COMMENT.match(cells[0]) or cells[0].strip().casefold() in MISSING:
+        return False
+    if SURE_COMMENT.match(cells[0]):
+        return True
+    return len(cells) != width or 2 * count_filled(cells) <= width if width else count_filled(cells) == 1
+
+
+def is_rule(cells: list[str]) -> bool:
+    first = cells[0].strip() or cells[len(cells) > 1].strip()
+    return bool(_RULE.fullmatch(first)) and all(_RULE.fullmatch(cell.strip()) for cell in cells if cell.strip())
+
+
+def count_filled(cells: list[str]) -> int:
+    return sum(map(bool, cells))
 
 
 @dataclass(frozen=True)

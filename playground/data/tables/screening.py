@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from playground.data.tables.body import FOOTER_LINES, Body
 from playground.data.tables.column import Indices, on_all_cores
-from playground.data.tables.layout import FOOTER_LINES, Body
 from playground.data.tables.lines import Line, Lines
 from playground.data.tables.rows import Separated
 
@@ -82,7 +82,7 @@ class Screen:
         doubtful = _among(firsts, b"\r\n#%@" + padding)
         signed = np.flatnonzero(_among(firsts, b"/`~-=+:"))
         doubtful[signed] = _among(self._at(places[signed] + 1), b"/`~-=+")
-        if word := self.body.layout.first_word.encode():  # the header over again
+        if word := self.body.layout.first_word.encode().lstrip(padding):  # the header over again
             alike = np.flatnonzero(firsts == word[0])
             for step in range(1, len(word)):
                 alike = alike[self._at(places[alike] + step) == word[step]]

@@ -1,5 +1,6 @@
 """The one reader of tables, for previews, training and prediction."""
 
+import codecs
 import io
 import re
 from collections.abc import Iterable, Sequence, Set
@@ -7,14 +8,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
-from playground.data.content import Recent, decode_text, opened
+from playground.data.content import Recent, as_utf8, opened
 from playground.data.notes import Note, counted
 from playground.data.progress import Progress, stage, unwatched
 from playground.data.tables import workbook
+from playground.data.tables.body import Body
 from playground.data.tables.cells import Mark
 from playground.data.tables.column import Column, label_key
 from playground.data.tables.decimals import find_marks
-from playground.data.tables.layout import Body, Layout, find_layout, sample_of
+from playground.data.tables.layout import Layout, find_layout, sample_of
 from playground.data.tables.lines import LineNumbers, Lines
 from playground.data.tables.rows import Aligned, Dialect, Row, find_dialect
 from playground.data.tables.screening import Screen
@@ -50,7 +52,7 @@ class Table:
         return [column.name for column in self.columns]
 
 
-_recent: Recent[Table] = Recent(3)
+_recent: Recent[Table] = Recent(3, is_large=lambda table: len(table) * len(table.columns) > 500_000)
 
 
 def read_table(path: Path, data: Data, progress: Progress, expected: tuple[str, ...] = ()) -> Table:
@@ -76,9 +78,8 @@ class _Reader:
         if head.startswith(workbook.SIGNATURES):
             return self._read_workbook(file)
         _check_head(head, size)
-        content = file.read()
-        lines = Lines((content if content.isascii() else decode_text(content).encode()).replace(b"\0", b""))
-        del content
+        file.seek(len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0)
+        lines = Lines(as_utf8(file.read(size)).replace(b"\0", b""))
         dialect = find_dialect(lines)
         sample = sample_of(dialect.rows(lines))
         layout = self._layout(sample, len(lines))
