@@ -1,15 +1,16 @@
 """playground predict"""
 
-import json
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
+
+from pydantic_core import to_json
 
 from playground.cli.common import check_destination
 from playground.cli.inspect import add_reading_arguments, reading
-from playground.files.predictions import Predictions, predict_file, write_predictions
+from playground.data.images.pictures import is_picture
+from playground.files.predictions import Predictions, predict_files, write_predictions
 from playground.model import Model
 
 
@@ -24,25 +25,24 @@ def run(arguments: Namespace) -> None:
     if arguments.out:
         check_destination(arguments.out, "--out", ".csv")
     model = Model.load(arguments.model)
-    predictions = [predict_file(model, path, reading=reading(str(path), arguments)) for path in arguments.files]
+    predictions = predict_files(model, arguments.files, reading=reading("", arguments))
     for some in predictions:
+        subject = "" if is_picture(some.source) else f" on {some.source.name}"  # a note on pictures names them
         for note in some.new_rows.notes:
-            print(f"Note on {some.source.name}: {note}", file=sys.stderr)
+            print(f"Note{subject}: {note}", file=sys.stderr)
     if arguments.out:
         write_predictions(predictions, arguments.out)
     if arguments.json:
-        _print_json(row for some in predictions for row in some.as_json())
+        _print_json(rows for some in predictions for rows in some.as_json())
     elif not arguments.out:
         for some in predictions:
             sys.stdout.writelines(_in_words(some, named=model.encoding.is_image))
 
 
-def _print_json(rows: Iterator[object]) -> None:
-    """One list, a stretch at a time, since a million answers as dicts would take gigabytes."""
-    before = "["
-    while stretch := list(islice(rows, 1000)):
-        sys.stdout.write(before + json.dumps(stretch)[1:-1])
-        before = ", "
+def _print_json(stretches: Iterator[object]) -> None:
+    """As one list. Pydantic writes numbers several times as quickly as the standard library."""
+    for place, rows in enumerate(stretches):
+        sys.stdout.write(("," if place else "[") + to_json(rows, ensure_ascii=True)[1:-1].decode())
     print("]")
 
 

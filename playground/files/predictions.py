@@ -3,12 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from playground.data import NewRows, Progress, read_new_rows
+from playground.data.images.pictures import is_picture
+from playground.data.new_rows import read_new_pictures
 from playground.data.progress import stage, unwatched
 from playground.data.tables.column import Column, Floats, blocks
 from playground.errors import InputError
@@ -18,11 +21,12 @@ from playground.model import Model, is_unsure
 
 _BATCH = 4096  # rows between reports of progress
 _BLOCK_CELLS = 200_000  # that are saved at a time
+_JSON_NUMBERS = 2000
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    source: Path
+    source: Path  # of several pictures, the first
     new_rows: NewRows
     classes: tuple[str, ...]  # empty for regression
     answers: Floats  # rows × classes probabilities, or a number for each row
@@ -55,11 +59,18 @@ class Predictions:
         shares = answers.T.astype(np.float32)  # no more digits than the network computes
         return [*own, Column("", answers.argmax(axis=1), list(self.classes)), *(Column("", each) for each in shares)]
 
-    def as_json(self) -> Iterator[dict[str, Any]]:
-        for row, answer in enumerate(self.answers.tolist()):
-            shares = {"probabilities": dict(zip(self.classes, answer, strict=True))} if self.classes else {}
-            doubt = {"unsure": self.is_unsure(row)} if self.of_handwriting else {}
-            yield {"prediction": self.prediction(row), **shares, **doubt}
+    def as_json(self) -> Iterator[list[dict[str, Any]]]:
+        """A stretch of rows at a time, since a million answers as dicts would take gigabytes."""
+        for block in blocks(len(self), 1 + _JSON_NUMBERS // max(len(self.classes), 1)):
+            yield list(map(self._as_json, range(len(self))[block], self.answers[block].tolist()))
+
+    def _as_json(self, row: int, answer: Any) -> dict[str, Any]:
+        fields: dict[str, Any] = {"prediction": self.prediction(row)}
+        if self.classes:
+            fields["probabilities"] = dict(zip(self.classes, answer, strict=True))
+        if self.of_handwriting:
+            fields["unsure"] = self.is_unsure(row)
+        return fields
 
 
 def predict_file(
@@ -68,9 +79,29 @@ def predict_file(
     """One answer for every row of a table, or for a picture, or for each in a folder or an IDX file."""
     progress = progress or unwatched
     rows = read_new_rows(path, model.encoding, stage(progress, 0, 0.5), reading)
+    return _answered(model, path, rows, stage(progress, 0.5, 1))
+
+
+def predict_files(
+    model: Model, paths: Sequence[Path], progress: Progress = unwatched, reading: Data | None = None
+) -> list[Predictions]:
+    """Those for each file in turn. Pictures that follow one another are taken together, which is far quicker."""
+    every, done = [], 0
+    for are_pictures, group in groupby(paths, lambda path: is_picture(path) and not path.is_dir()):
+        for some in [list(group)] if are_pictures else [[path] for path in group]:
+            part = stage(progress, done / len(paths), (done := done + len(some)) / len(paths))
+            if are_pictures:
+                rows = read_new_pictures(some, model.encoding, stage(part, 0, 0.5))
+                every.append(_answered(model, some[0], rows, stage(part, 0.5, 1)))
+            else:
+                every.append(predict_file(model, some[0], part, reading))
+    return every
+
+
+def _answered(model: Model, path: Path, rows: NewRows, progress: Progress) -> Predictions:
     batches = []
     for start in range(0, len(rows), _BATCH):
-        progress(0.5 + 0.5 * start / len(rows))
+        progress(start / len(rows))
         batches.append(model.answers(rows.inputs[start : start + _BATCH]))
     answers = np.concatenate(batches)
     if len(lost := np.argwhere(~np.isfinite(answers))):

@@ -175,6 +175,15 @@ def test_a_digit_is_read_wherever_and_however_it_is_drawn(tmp_path, command, pap
     assert command("predict", "digits", tmp_path / "seven.png")[0]["prediction"] == "7"
 
 
+def test_many_files_are_answered_in_the_order_given(tmp_path, command):
+    test = load_dataset(Data(source="mnist")).test
+    paths = [tmp_path / f"{9 - place}.png" for place in range(3)]
+    for path, pixels in zip(paths, test.inputs, strict=False):
+        Image.fromarray(pixels.reshape(28, 28)).save(path)
+    answers = command("predict", "digits", *paths[:2], tmp_path, paths[2])
+    assert "".join(answer["prediction"] for answer in answers) == "72" + "127" + "1"
+
+
 def test_a_picture_from_mnist_keeps_its_pixels(tmp_path):
     mnist = load_dataset(Data(source="mnist"))
     Image.fromarray(255 - mnist.test.inputs[0].reshape(28, 28)).save(tmp_path / "inverted.png")

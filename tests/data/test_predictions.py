@@ -1,6 +1,7 @@
 """Predicting a file of new rows, and saving files for others."""
 
 import csv
+import json
 import shutil
 from pathlib import Path
 
@@ -91,6 +92,13 @@ def test_the_command_lists_many_answers_in_order(model, saved, command, tmp_path
     assert [row["prediction"] for row in command("predict", path, rows)] == ["=low", "high"] * 1001
     assert main(["predict", str(path), rows]) == 0
     assert capsys.readouterr().out.splitlines()[-1] == f"high\t{model.probabilities(NEW)[1, 1]:.1%}"
+
+
+def test_json_is_ascii_so_that_any_terminal_keeps_the_names(saved, tmp_path, capsys):
+    playground.train(saved(TRAINING.replace("high", "höch"))).save(path := tmp_path / "trees.safetensors")
+    assert main(["predict", str(path), saved("8.5,sand,\n"), "--json"]) == 0
+    printed = capsys.readouterr().out
+    assert printed.isascii() and json.loads(printed)[0]["prediction"] == "höch"
 
 
 def test_a_preset_saved_with_its_data_can_be_moved(saved, tmp_path):
