@@ -222,3 +222,14 @@ def test_the_final_scores_say_when_they_are_of_the_best_weights(open_window):
         user.train()
         user.wait(lambda: user.workspace.present.scores and not scores.message.isVisibleTo(scores))
         assert scores.kept.isVisibleTo(scores) == (patience != "off")
+
+
+def test_the_final_scores_are_whole_at_any_size_of_window(open_window):
+    user = open_window("iris")
+    user.train()
+    figure = user.view(FinalScores).parts["Training"].figure
+    user.wait(lambda: figure.text() == "100.00%")
+    for size in [(1100, 600), (1230, 650), (1280, 720), (1920, 1080)]:
+        user.window.resize(*size)
+        user.wait(lambda size=size: user.window.tabs.geometry().right() == size[0] - 1)
+        assert figure.width() >= figure.fontMetrics().horizontalAdvance(figure.text())

@@ -35,7 +35,12 @@ class PlotAxis(pg.AxisItem):  # type: ignore[misc]
     def boundingRect(self) -> QRectF:
         """With room for the first and last numbers, which are left out if they overhang it."""
         area: QRectF = super().boundingRect()
-        return area.adjusted(-30, 0, 30, 0) if self.orientation == "bottom" else area.adjusted(0, -8, 0, 8)
+        if self.orientation != "bottom":
+            return area.adjusted(0, -8, 0, 8)
+        area = area.adjusted(-30, 0, 30, 0)
+        if plot := self.parentItem():  # which would cut a number in two
+            area.setRight(min(area.right(), plot.width() - self.x() + 2))
+        return area
 
     def setWidth(self, width: int) -> None:
         self._least_width = width

@@ -79,10 +79,11 @@ class PairLegend(Legend):
             return
         height, room = self.height() / len(self.keys), self.width() - MARKER + 2
         metrics = QFontMetrics(theme.steady_font(11))
-        whole = all(metrics.horizontalAdvance(text) <= room for text, _, _ in self.keys)
+        wordings = zip(*((text, f"{text[:5]}. {text.split()[-1]}") for text, _, _ in self.keys), strict=True)
+        fitting = (texts for texts in wordings if max(map(metrics.horizontalAdvance, texts)) <= room + 4)
+        texts = next(fitting, [text.split()[-1] for text, _, _ in self.keys])  # or the values alone
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for line, (text, colour, marker) in enumerate(self.keys):
+            for line, (text, (_, colour, marker)) in enumerate(zip(texts, self.keys, strict=True)):
                 paint_marker(painter, QPointF(6, (line + 0.5) * height), colour, marker)
-                text = text if whole else f"{text[:5]}. {text.split()[-1]}"
                 write(painter, QRectF(MARKER - 2, line * height, room, height), text, pixels=11, shrink=True)

@@ -120,7 +120,7 @@ class ExampleDiagram(PaintedArea):
             self._draw_links(painter, scene, before, after)
         for stack in stacks:
             ahead = stack.layer > scene.column and scene.step.kind not in ("back", "update")
-            painter.setOpacity(0.55 if ahead else 1)
+            painter.setOpacity(0.7 if ahead else 1)
             self._draw_stack(painter, scene, stack)
         painter.setOpacity(1)
         for before, after in pairwise(stacks):

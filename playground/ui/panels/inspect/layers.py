@@ -137,6 +137,8 @@ def _draw_histogram(painter: QPainter, box: QRectF, spread: Distribution) -> Non
     """Heights go by the square root, or the zeros of a ReLU would hide all else."""
     floor, width = box.bottom() - 13, box.width() / BINS
     heights = np.sqrt(spread.shares / spread.shares.max()) * (floor - box.top())
+    # Without a backing, a few bars at its edge would seem to belong to the next histogram.
+    painter.fillRect(QRectF(box.topLeft(), QPointF(box.right(), floor)), colour("faint", 0.13))
     painter.fillRect(QRectF(box.x(), floor, box.width(), 1), colour("faint", 0.6))
     below, above = signed(-1, 0.85), signed(1, 0.85)
     for place in np.flatnonzero(heights):

@@ -14,12 +14,13 @@ from playground.ui.theme import GAP, restyle
 TALLER = 72  # than it is wide, is the card round a square plane
 ONE_NEURON = 124
 LEAST_CURVES, MOST_CURVES = 180, 280  # pixels of height
+LEAST_SCORES = 340  # pixels of width
 
 
 class Board(QWidget):
     """The network and its answers, over the curves and the scores.
 
-    Where that would squash the answers, they and the scores have a column to themselves.
+    Where that would squash the answers, they have a column to themselves, with the scores if those fit.
     """
 
     def __init__(self, workspace: Workspace, answers: QWidget, scores: QWidget) -> None:
@@ -55,16 +56,12 @@ class Board(QWidget):
         curves = min(max(LEAST_CURVES, int(0.35 * height)), MOST_CURVES, height // 2)
         upper = height - curves - GAP
         spanning = upper - TALLER >= 0.32 * width
-        side = int(
-            min(max((upper if spanning else height) - TALLER, 0.35 * width), (0.45 if spanning else 0.4) * width)
-        )
-        if not spanning:  # the curves reach down beside the scores
+        side = int(min(max(upper - TALLER, 0.35 * width), 0.45 * width) if spanning else 0.4 * width)
+        if scores_beside := not spanning and side >= LEAST_SCORES:  # the curves then reach the bottom
             curves = min(max(LEAST_CURVES, int(0.44 * bottom)), MOST_CURVES, bottom // 2)
             upper = bottom - curves - GAP
-        left, right = (
-            QRect(0, 0, width - side - GAP, upper),
-            QRect(width - side, 0, side, upper if spanning else height),
-        )
+        left = QRect(0, 0, width - side - GAP, upper)
+        right = QRect(width - side, 0, side, upper if spanning else height)
         if self._descent and not self._descent.isHidden():  # one neuron needs little room, so it gives up its place
             self._descent.setGeometry(left)
             self._network.setGeometry(right.left(), 0, side, ONE_NEURON)
@@ -73,7 +70,7 @@ class Board(QWidget):
             self._network.setGeometry(left)
         self._answers.setGeometry(right)
         across = width if spanning else left.width()
-        start = 0 if spanning else right.left()
+        start = right.left() if scores_beside else 0
         self._scores.setGeometry(start, height + GAP, width - start, self._scores.height())
         first = (across - GAP) // 2 - (0 if spanning else 16)  # the second has the longer title
         self._curves[0].setGeometry(0, upper + GAP, first, curves)

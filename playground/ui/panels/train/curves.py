@@ -62,6 +62,7 @@ class CurveView(View):
         self.note.hide()
         self.title.setToolTip(tooltip(f"{self.meaning} {AVERAGED}"))
         self.lay_out(column(self.plot), (self.legend, 1), self.log)
+        self.header.setSpacing(4)  # the legend needs every pixel in a small window
         self.plot.pointer_left.connect(lambda: self._mark(np.inf))
 
     def values(self, curve: Curve) -> Floats:

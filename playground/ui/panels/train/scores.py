@@ -66,7 +66,7 @@ class FinalScores(QFrame):
         self.kept.setVisible(bool(ended and watched))
         set_kind(self.message, "error" if workspace.obstacle and not workspace.data_error else "muted")
         waiting = "There are none: the run diverged." if status == "diverged" else "They appear here when the run ends."
-        self.message.setText("They need data to score on." if workspace.data_error else workspace.obstacle or waiting)
+        self.message.setText("There are no rows to score." if workspace.data_error else workspace.obstacle or waiting)
         if ended and dataset:
             self._heading.setText("Final\naccuracy" if dataset.encoding.classes else "Final\nRMSE")
             for part, score in self.parts.items():
