@@ -33,7 +33,7 @@ def shortened(name: str, most: int) -> str:
 
 def told_apart(names: Sequence[str], most: int = 20) -> list[str]:
     """Names that would look alike when shortened lose the words that they start with, but for the last."""
-    alike, brief = defaultdict[str, list[str]](list), {}
+    alike, brief = defaultdict[str, list[str]](list), dict[str, str]()
     for name in dict.fromkeys(names):
         alike[shortened(name, most)].append(name)
     for group in alike.values():

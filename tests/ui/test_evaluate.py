@@ -364,3 +364,12 @@ def test_a_narrow_window_keeps_the_names_of_the_classes_and_the_reason_for_the_r
         user.click(f"{part} rows")
         caught_up(user)
         assert why.fontMetrics().boundingRect(why.rect(), Qt.TextFlag.TextWordWrap, why.text()).height() <= why.height()
+
+
+def test_evaluate_and_predict_say_when_training_has_diverged(open_window):
+    user = open_window("mpg")
+    user.workspace.edit(user.experiment.with_training(optimizer="sgd", learning_rate=5))
+    user.train()
+    assert "diverged" in evaluate(user).parts.why.text()
+    predict = user.window.tabs.content_of("Predict")
+    user.wait(lambda: "diverged" in predict.row.note.text())

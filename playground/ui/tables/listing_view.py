@@ -111,6 +111,7 @@ class ListingView(QTableView):
         self.header = header = self.horizontalHeader()
         header.setFont(theme.font(12, theme.MEDIUM))
         header.setFixedHeight(HEADER_HEIGHT)
+        header.setMinimumSectionSize(20)
         header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         header.setHighlightSections(False)
         header.setSectionsClickable(True)
@@ -183,7 +184,7 @@ class ListingView(QTableView):
             longest = max(map(metrics.horizontalAdvance, sorted(texts, key=len)[-30:]))  # letters differ in width
             icon = self.iconSize().width() + 8 if self.cells.icon and not place else 0
             longest += icon + metrics.horizontalAdvance(self.cells.indent(place))
-            self._widths.append(min(max(longest, heading.horizontalAdvance(self.cells.heading(place))) + 15, WIDEST))
+            self._widths.append(min(max(longest, heading.horizontalAdvance(self.cells.heading(place))) + 14, WIDEST))
         self._fit()
 
     def _fit(self) -> None:

@@ -118,7 +118,8 @@ class Answer(QWidget):
         reading = None if diverged else reading
         self.bars.display(classes, reading.probabilities if reading else np.zeros(len(classes)))
         self.prediction.setText(_shortened(reading.answer) + "?" * reading.unsure if reading else "–")
-        self.prediction.setEnabled(bool(reading and not reading.unsure))
+        # A long answer is in small type, which could not be read if it were greyed out.
+        self.prediction.setEnabled(bool(reading and (not reading.unsure or len(reading.answer) > 2)))
         self._arrange(wide=len(state.choices) == 1)
         if reading:
             share = reading.probabilities.max()

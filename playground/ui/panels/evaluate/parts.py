@@ -18,6 +18,7 @@ PURPOSES = {
 KEPT_FOR_LAST = " Test rows are kept for last, so that their score is fair."
 ONLY_TRAINING = "No rows are held back, so these are the rows that the network learns from."
 UNTRAINED = "The network is still untrained. Press Train, and watch these change."
+DIVERGED = "Training has diverged, so these mean little. The Train tab says what to change."
 
 
 class PartChoice(QWidget):
@@ -50,9 +51,14 @@ class PartChoice(QWidget):
             chip.setToolTip(tooltip(help))
         shown = self._chosen if self._chosen in parts else "Training"
         self._switch.chips[shown].setChecked(True)
-        untrained = snapshot and not snapshot.step and shown != "Test"
         purpose = PURPOSES[shown] + KEPT_FOR_LAST * (shown == "Validation" and "Test" in parts)
-        self.why.setText(UNTRAINED if untrained else purpose if len(parts) > 1 else ONLY_TRAINING)
+        if snapshot and snapshot.status == "diverged":
+            purpose = DIVERGED
+        elif snapshot and not snapshot.step and shown != "Test":
+            purpose = UNTRAINED
+        elif len(parts) == 1:
+            purpose = ONLY_TRAINING
+        self.why.setText(purpose)
         return parts[shown]
 
     def _choose(self) -> None:

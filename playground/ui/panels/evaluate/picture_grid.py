@@ -66,10 +66,6 @@ class PictureGrid(QAbstractScrollArea):
                 painter.setPen(Qt.PenStyle.NoPen)
                 paint_picture(painter, picture_of(evaluation, row), box)
                 self._paint_caption(painter, evaluation, row, QRectF(left, box.bottom() + 2, width, LINE + 1))
-            if self.hasFocus():
-                painter.setPen(QColor(theme.colours().accent))
-                painter.setBrush(Qt.BrushStyle.NoBrush)
-                painter.drawRoundedRect(QRectF(self.viewport().rect()).adjusted(0.5, 0.5, -0.5, -0.5), 7, 7)
 
     def _paint_caption(self, painter: QPainter, evaluation: Classified, row: int, first_line: QRectF) -> None:
         colours, names = theme.colours(), evaluation.dataset.encoding.classes

@@ -73,7 +73,7 @@ class AgainstActualCard(ScatterCard):
         self.plot.name_axes(f"Actual {target}", f"Predicted {target}")
         self.plot.set_limits(limits, limits)
         self.perfect.setData(np.array(limits), np.array(limits))
-        self.scatter(evaluation.expected, evaluation.predicted, "Perfect answers lie on the line")
+        self.scatter(evaluation.expected, evaluation.predicted, "Closer to the line is better")
 
 
 class ResidualsCard(ScatterCard):

@@ -59,7 +59,7 @@ class EvaluateTab(View):
         self._shown: list[ReportCard] = []
         self._left, self._right = column(self.figures, gap=theme.GAP), column(gap=theme.GAP)
         self._summary = frame(self._left)
-        self._pages.addWidget(frame(row((self._summary, 10), (frame(self._right), 11), gap=theme.GAP)))
+        self._pages.addWidget(frame(row((self._summary, 5), (frame(self._right), 6), gap=theme.GAP)))
         self._pages.addWidget(frame(column(self._hint, margins=60), "card"))
 
         self.parts, self._page_switch = PartChoice(workspace, self.invalidate), Segments(PAGES, self._turn_page)

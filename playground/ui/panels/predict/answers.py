@@ -16,6 +16,7 @@ from playground.data.tables.column import Column
 from playground.experiment import Data
 from playground.files.predictions import Predictions, common_header, predict_file
 from playground.model import Model
+from playground.run import Snapshot
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,15 @@ class Answered:
     listing: Listing
     pictures: NDArray[Any]  # a row of pixels each, if that is what the model reads
     notes: Sequence[Note]
+
+
+def caution(snapshot: Snapshot | None) -> Note | None:
+    """Why this network's answers are not to be trusted."""
+    if snapshot and snapshot.status == "diverged":
+        return Note("diverged", "Training has diverged, so its answers mean little.", warning=True)
+    if not (snapshot and snapshot.step):
+        return Note("untrained", "The network is untrained, so it only guesses. Press Train.", warning=True)
+    return None
 
 
 def answer_files(model: Model, paths: Sequence[Path], reading: Data, progress: Progress) -> Answered:

@@ -11,17 +11,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QProgressBar, QStackedWidget
 
 from playground.analysis.listing import Listing, shortened
-from playground.data import Note, Progress
+from playground.data import Progress
 from playground.data.notes import counted
 from playground.data.tables.table import read_table
 from playground.errors import InputError
 from playground.experiment import Data
 from playground.files.predictions import write_predictions
+from playground.run import Snapshot
 from playground.ui import theme
 from playground.ui.controls.widgets import STRETCH, Glyph, button, column, frame, label, row, set_kind
 from playground.ui.files.filing import WORKBOOKS, filing_of
 from playground.ui.painting.pictures import icon_of, image_of
-from playground.ui.panels.predict.answers import Answered, answer_files
+from playground.ui.panels.predict.answers import Answered, answer_files, caution
 from playground.ui.state.background import explaining
 from playground.ui.state.workspace import Workspace
 from playground.ui.tables.listing_view import ROW_HEIGHT
@@ -29,8 +30,6 @@ from playground.ui.tables.notes import Notes
 from playground.ui.tables.reading_choices import DECIMALS, HEADERS, reading_picks
 from playground.ui.tables.sorted_listing import SortedListing
 from playground.ui.views.view import View
-
-UNTRAINED = Note("untrained", "The network is untrained, so these are guesses. Press Train.", warning=True)
 
 
 class Invitation(QFrame):
@@ -136,7 +135,7 @@ class FileView(View):
             self._save_button.setEnabled(False)
             workspace.loader.cancel(self)
             work = partial(answer_files, snapshot.model, self._paths, self._reading, self._note_share)
-            done = partial(self._display, encoding.image_shape, snapshot.step)
+            done = partial(self._display, encoding.image_shape, snapshot)
             workspace.loader.submit(self, work, done, explaining(self._show_error))
 
     def _note_share(self, share: float) -> None:
@@ -195,13 +194,14 @@ class FileView(View):
         self._save_button.setVisible(answered is not None)
         self._save_button.setEnabled(True)
 
-    def _display(self, shape: tuple[int, int, int] | None, step: int, answered: Answered) -> None:
+    def _display(self, shape: tuple[int, int, int] | None, snapshot: Snapshot, answered: Answered) -> None:
         self._show(answered, "")
         self.table.cells.icon = (
             (lambda row: icon_of(image_of(answered.pictures[row].reshape(shape)))) if shape else None
         )
         self.table.set_row_height(40 if shape else ROW_HEIGHT)
         self.table.fill(answered.listing)
-        self.notes.display(answered.notes if step else [UNTRAINED, *answered.notes])
+        step, warning = snapshot.step, caution(snapshot)
+        self.notes.display([warning, *answered.notes] if warning else answered.notes)
         count = counted(len(answered.listing), "picture" if shape else "row")
         self.note.setText(f"{count}, answered after {counted(step, 'step')}" if step else count)

@@ -11,6 +11,7 @@ from playground.data.notes import counted
 from playground.ui.controls.widgets import Line, button, column, label, row, set_kind
 from playground.ui.painting.bars import MOST_BARS, Bars
 from playground.ui.painting.number_text import number
+from playground.ui.panels.predict.answers import caution
 from playground.ui.panels.predict.form import RowForm
 from playground.ui.panels.predict.sweep import SweepPlot
 from playground.ui.state.workspace import Workspace
@@ -48,9 +49,8 @@ class RowView(View):
         self.hint("")
         if encoding is not self._encoding and encoding != self._encoding:
             self._build(encoding)
-        steps = snapshot.step if snapshot else 0
-        untrained = "The network is untrained, so it only guesses. Press Train."
-        self.note.setText(f"Answered after {counted(steps, 'step')}" if steps else untrained)
+        steps, warning = snapshot.step if snapshot else 0, caution(snapshot)
+        self.note.setText(warning.message if warning else f"Answered after {counted(steps, 'step')}")
         if snapshot and workspace.engine_progress is None:
             work = partial(answer_typed, snapshot.model, workspace.dataset, self._form.texts(), self.sweep.feature)
             self.compute(work, partial(self._display, encoding))
