@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import onnxruntime
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 import playground
@@ -228,3 +228,16 @@ def test_the_window_loads_no_heavy_library():
     code = "import sys, playground.ui.window, playground.ui.panels.compare.tab; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"numba", "onnx", "optuna", "sqlalchemy", "tensorboardX"} & set(loaded)
+
+
+def test_an_unfinished_run_says_that_its_score_is_rough_and_tab_picks_it(open_window):
+    user = open_window("mpg")
+    user.settle()
+    user.step("epoch")
+    page = compare(user, "Runs", RunsPage)
+    user.wait(lambda: page.runs)
+    assert columns(page.table)["Validation"][0].startswith("RMSE ≈")
+    user.window.activateWindow()
+    user.wait(user.window.isActiveWindow)
+    page.table.setFocus(Qt.FocusReason.TabFocusReason)
+    assert page.picked == page.runs[0]

@@ -57,6 +57,7 @@ def tab_round(user):
 
 
 def faults(user):
+    usable = [part for part in user.window.findChildren(QWidget) if part.isEnabled()]  # Tab may pick a row
     stops = tab_round(user)
     for part in user.window.findChildren(QWidget):
         inner = isinstance(part, QHeaderView) or isinstance(part.parentWidget(), (*CONTROLS, *SURFACES))
@@ -65,7 +66,7 @@ def faults(user):
             has = {
                 "a name": part.accessibleName(),
                 "a tooltip": part.toolTip() or not isinstance(part, CONTROLS),
-                "a tab stop": not part.isEnabled() or any(each in stops for each in group),  # arrows reach the rest
+                "a tab stop": part not in usable or any(each in stops for each in group),  # arrows reach the rest
             }
             yield from (f"{type(part).__name__} {part.accessibleName()} lacks {what}" for what in has if not has[what])
 

@@ -58,6 +58,7 @@ class Overlay(Card):
         for line in self.lines:
             line.setData([], [])
         self._series, keys, framed = [], [], []
+        some_held = any(entry.run.status != "diverged" for entry in entries)
         for entry, line in zip(entries, self.lines, strict=False):
             lacking = validating and "validation" not in entry.run.curves
             curve = entry.run.curve("validation" if validating and not lacking else "train")
@@ -72,7 +73,7 @@ class Overlay(Card):
             keys.append((name, colour, "line"))
             if len(x):
                 self._series.append((name, x, y))
-                framed.append(y[:1] if diverged else y)
+                framed.append(y[:1] if diverged and some_held else y)
         self.legend.display(keys)
         up = "cost" if not scoring else "RMSE" if not shares else "errors" if logarithmic else "accuracy"
         across = "Epoch" if self._across.chosen == "Epochs" else "Seconds of training"

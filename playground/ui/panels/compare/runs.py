@@ -194,9 +194,11 @@ def _fields(runs: Sequence[KeptRun], labels: Sequence[str]) -> list[Field]:
 
         def text(row: int) -> str:
             value, classifies = values[row], runs[row].measure == "accuracy"
-            return "–" if value is None else "RMSE " * (not classifies) + score_text(value, classifies)
+            before = "RMSE " * (not classifies) + "≈" * (runs[row].status == "unfinished")
+            return "–" if value is None else before + score_text(value, classifies)
 
-        return worded_field(name, values, text, "Accuracy, or RMSE in the target's units.")
+        help = "Accuracy, or RMSE in the target's units. For an unfinished run, it is the last point of the curve."
+        return worded_field(name, values, text, help)
 
     states = [_state(run) for run in runs]
     return [
