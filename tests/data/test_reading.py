@@ -5,6 +5,7 @@ import gzip
 import math
 import os
 import random
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -202,6 +203,15 @@ def test_whatever_lies_among_the_rows_each_keeps_its_line(saved, either_size, se
 def test_a_single_column(saved, either_size, width, end):
     text = "".join(f"{cell:>{width}}{end}" for cell in ["girth", 64, 106, "NA", 5, 31])
     assert rows_of(read(saved(text))) == [[64], [106], [None], [5], [31]]
+
+
+@pytest.mark.parametrize("separator", [",", "|", "\t", "   "])
+@pytest.mark.parametrize("code", ["007", "0x10", "12345678901234567"])
+def test_new_rows_keep_a_late_code_as_it_was_written(saved, either_size, separator, code):
+    rows = [("ticket", "mass"), *((str(row), "0.05") for row in range(1, 600)), (code, "0.05")]
+    source = saved("".join(f"{ticket}{separator}{mass}\n" for ticket, mass in rows))
+    tickets, masses = table.read_table(Path(source), Data(source=source), lambda _: None, expected=("mass",)).columns
+    assert [(tickets.text(row), masses.text(row)) for row in range(600)] == rows[1:]
 
 
 def test_the_header_can_be_chosen(saved):

@@ -18,6 +18,7 @@ from playground.data.tables.screening import Piece, Screen
 
 _PIECE = 32_000_000  # bytes between reports of progress
 _BLOCK = 4_000_000  # bytes that one of Arrow's threads takes at a time
+_CODE = r" *[-+]?(0[0-9xX]|[0-9]{16})"  # the start of a cell that would lose something as a number
 _NUMERIC = (pyarrow.int64(), pyarrow.float64(), pyarrow.null())
 # Arrow's usual ways to and from NumPy stop to import pandas, where that is installed.
 _NAN = pyarrow.Array.from_buffers(pyarrow.float64(), 1, [None, pyarrow.py_buffer(np.array([np.nan]))])[0]
@@ -26,8 +27,13 @@ _NAN = pyarrow.Array.from_buffers(pyarrow.float64(), 1, [None, pyarrow.py_buffer
 pyarrow.set_memory_pool(pyarrow.system_memory_pool())
 
 
-def split_columns(screen: Screen, first: list[Column], progress: Progress) -> tuple[list[Column], Indices]:
-    """The columns, and the line of each row. The `first` rows, read already, tell which columns hold plain numbers."""
+def split_columns(
+    screen: Screen, first: list[Column], progress: Progress, as_written: bool
+) -> tuple[list[Column], Indices]:
+    """The columns, and the line of each row. The `first` rows, read already, tell which columns hold plain numbers.
+
+    Cells that will be written out again must stay `as_written`, so then a later 007 makes its column text too.
+    """
     mark: Mark = "," if any(column.mark == "," for column in first) else "."
     gaps = {text for column in first for text in column.texts or () if text.casefold() in NO_NUMBER} | USUAL_GAPS
     plain = [all(_is_plain(column, each, gaps) for each in {mark, column.mark}) for column in first]
@@ -35,7 +41,7 @@ def split_columns(screen: Screen, first: list[Column], progress: Progress) -> tu
     shown = screen.dialect.separator == "," or any(
         mark in text for c in compress(first, plain) for text in c.texts or ()
     )
-    return _Splitter(screen, mark if shown else "\x01", gaps).split(plain, progress)
+    return _Splitter(screen, mark if shown else "\x01", gaps, as_written).split(plain, progress)
 
 
 def _is_plain(column: Column, mark: Mark, gaps: set[str]) -> bool:
@@ -50,6 +56,7 @@ class _Splitter:
     screen: Screen
     mark: str
     gaps: set[str]  # how a missing number is written
+    as_written: bool
 
     def split(self, plain: list[bool], progress: Progress) -> tuple[list[Column], Indices]:
         """The columns, as numbers where they stay plain to the end; and the line of each row."""
@@ -59,8 +66,10 @@ class _Splitter:
         while start < len(lines):
             progress(start / len(lines))
             stop = min(int(lines.bounds.searchsorted(lines.bounds[start] + _PIECE)), len(lines))
-            columns, (_, kept, start) = self._piece(start, stop, plain)
+            columns, (text, kept, start) = self._piece(start, stop, plain)
             still_plain = [was and column.type in _NUMERIC for was, column in zip(still_plain, columns, strict=True)]
+            if self.as_written:
+                still_plain = self._without_codes(text, still_plain)
             if still_plain == plain and len(kept):
                 jobs = list(zip(held, columns, repeat(rows)))
                 held = on_all_cores(lambda job: _extended(*job), jobs, len(kept) * len(plain))
@@ -79,6 +88,15 @@ class _Splitter:
         piece = self.screen.regular(start, stop, thorough=True)
         return self._parsed(piece.text, plain, len(piece.text) + 1), piece
 
+    def _without_codes(self, text: bytes | memoryview, plain: list[bool]) -> list[bool]:
+        """One search of the whole text usually spares a search of each cell."""
+        buffers = [None, pyarrow.py_buffer(np.array([0, len(text)], np.int64)), pyarrow.py_buffer(text)]
+        whole, dialect = pyarrow.Array.from_buffers(pyarrow.large_binary(), 1, buffers), self.screen.dialect
+        if not any(plain) or not _holds(whole, rf"(^|[\r\n{dialect.separator}{dialect.quote}]){_CODE}"):
+            return plain
+        cells = self._parsed(text, [False] * len(plain), len(text) + 1)
+        return [was and not _holds(column, f"^{_CODE}") for was, column in zip(plain, cells, strict=True)]
+
     def _parsed(self, text: bytes | memoryview, plain: list[bool], block_size: int) -> list[Any]:
         names, dialect = [str(place) for place in range(len(plain))], self.screen.dialect
         texts = {name: pyarrow.string() for name, is_number in zip(names, plain, strict=True) if not is_number}
@@ -91,6 +109,10 @@ class _Splitter:
             csv.ConvertOptions(column_types=texts, null_values=self.gaps, decimal_point=self.mark),
         )
         return list(table.columns)
+
+
+def _holds(texts: Any, pattern: str) -> bool:
+    return bool(compute.any(compute.match_substring_regex(texts, pattern)).as_py())
 
 
 def _extended(held: NDArray[Any] | list[Any], column: Any, rows: int) -> NDArray[Any] | list[Any]:

@@ -113,7 +113,8 @@ class _Reader:
             lines, dialect = dialect.separated(lines, stage(progress, 0, 0.7))
             progress = stage(progress, 0.7, 1)
         body = Body(layout, len(lines))
-        columns, row_lines = split_columns(Screen(lines, dialect, body), first, stage(progress, 0, 0.9))
+        screen = Screen(lines, dialect, body)
+        columns, row_lines = split_columns(screen, first, stage(progress, 0, 0.9), as_written=bool(self.expected))
         return _assembled(self._marked(columns, row_lines, separator, first), row_lines, body)
 
     def _marked(
