@@ -9,7 +9,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def listed(names: Sequence[str], most: int = 12) -> str:
-    shown = ", ".join(f'"{name[:60]}"' for name in names[:most])
+    shown = ", ".join(f'"{name[:60]}{"…" * (len(name) > 60)}"' for name in names[:most])
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 
