@@ -11,17 +11,16 @@ from numpy.typing import NDArray
 from playground.analysis.listing import Field, Listing, confidence_field, probability_fields
 from playground.data import Note, Progress
 from playground.data.notes import counted
-from playground.data.progress import stage
 from playground.data.tables.column import Column
 from playground.experiment import Data
-from playground.files.predictions import Predictions, common_header, predict_file
+from playground.files.predictions import Predictions, common_header, predict_files
 from playground.model import Model
 from playground.run import Snapshot
 
 
 @dataclass(frozen=True, eq=False)
 class Answered:
-    predictions: Sequence[Predictions]  # one for each file
+    predictions: Sequence[Predictions]
     listing: Listing
     pictures: NDArray[Any]  # a row of pixels each, if that is what the model reads
     notes: Sequence[Note]
@@ -37,10 +36,7 @@ def caution(snapshot: Snapshot | None) -> Note | None:
 
 
 def answer_files(model: Model, paths: Sequence[Path], reading: Data, progress: Progress) -> Answered:
-    every = [
-        predict_file(model, path, stage(progress, place / len(paths), (place + 1) / len(paths)), reading)
-        for place, path in enumerate(paths)
-    ]
+    every = predict_files(model, paths, progress, reading)
     common_header(every)
     pictures = np.concatenate([some.new_rows.inputs for some in every]) if model.encoding.is_image else np.empty(0)
     notes = [note for some in every for note in some.new_rows.notes]
