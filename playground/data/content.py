@@ -1,12 +1,11 @@
 """Reading a file's bytes within the limit, and remembering what was made of them."""
 
-import codecs
 import io
 import math
 import os
 import threading
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, Generic, TypeVar
 
@@ -33,15 +32,6 @@ def decode_text(content: bytes) -> str:
     if reading is None:
         raise InputError("it is not text in UTF-8, UTF-16 or Windows-1252.")
     return str(reading)
-
-
-def as_utf8(content: bytes) -> bytes:
-    """Decoding a whole file stops every other thread, so one that is UTF-8 already is only checked, in pieces."""
-    with suppress(UnicodeDecodeError):
-        for _ in codecs.iterdecode((content[at : at + _PIECE] for at in range(0, len(content), _PIECE)), "utf-8"):
-            pass
-        return content
-    return decode_text(content).encode()
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
-from playground.data.content import Recent, as_utf8, opened
+from playground.data.content import Recent, decode_text, opened
 from playground.data.notes import Note, counted
 from playground.data.progress import Progress, stage, unwatched
 from playground.data.tables import workbook
@@ -79,7 +79,7 @@ class _Reader:
             return self._read_workbook(file)
         _check_head(head, size)
         file.seek(len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0)
-        lines = Lines(as_utf8(file.read(size)).replace(b"\0", b""))
+        lines = Lines(decode_text(file.read(size)).encode().replace(b"\0", b""))
         dialect = find_dialect(lines)
         sample = sample_of(dialect.rows(lines))
         layout = self._layout(sample, len(lines))
