@@ -86,6 +86,11 @@ def megabytes(field):
     return next(int(line.split()[1]) for line in status if line.startswith(field)) / 1000
 
 
+def rare_delay(turns):
+    """How late a timer of 10 ms came, in milliseconds, at the 99th percentile."""
+    return 1e3 * statistics.quantiles([b - a - 0.01 for a, b in pairwise(turns)], n=100, method="inclusive")[-1]
+
+
 def launching(driver, launched):
     driver.wait(lambda: driver.window.windowHandle().isExposed())
     shown = time.time() - float(launched)
@@ -125,10 +130,10 @@ def watching(driver, seconds, epochs):
     driver.rest(float(seconds) / 2)
     counter, step, memory = driver.count_paints(), driver.step, megabytes("VmRSS")
     turns = driver.rest(float(seconds) / 2)
-    delays, span = [b - a - 0.01 for a, b in pairwise(turns)], turns[-1] - turns[0]
+    span = turns[-1] - turns[0]
     return {
         "frames a second": counter.paints / span,
-        "delay at the 99th percentile, ms": 1e3 * statistics.quantiles(delays, n=100)[-1],
+        "delay at the 99th percentile, ms": rare_delay(turns),
         "steps a second": (driver.step - step) / span,
         "memory half-way, MB": memory,
         "at the end, MB": megabytes("VmRSS"),
@@ -178,6 +183,32 @@ def inspecting(driver):
     usual += spell()[0] / 2
     for page, (speed, stall) in spells.items():
         figures |= {f"{page}: share of the Train tab's speed": speed / usual, f"{page}: longest stall, ms": stall}
+    return figures
+
+
+def evaluating(driver):
+    driver.workspace.edit(driver.workspace.experiment.with_training(epochs=10**8))
+    driver.play_flat_out()
+    tab, reports = driver.window.tabs.content_of("Evaluate"), set()
+    driver.wait(lambda: tab.report)
+    end = time.perf_counter() + 5
+    turns = driver.wait(lambda: reports.add(tab.report) or time.perf_counter() > end, every=10)
+    return {"updates a second": (len(reports) - 1) / 5, "delay at the 99th percentile, ms": rare_delay(turns)}
+
+
+def comparing(driver):
+    """A fair test and a search, as their pages first offer them."""
+    from playground.ui.panels.compare.job import JobControl
+
+    driver.wait(driver.caught_up)
+    pages, figures = driver.window.tabs.content_of("Compare"), {}
+    for name in ("Fair test", "Search"):
+        pages.turn_to(name)
+        job = next(each for each in pages.findChildren(JobControl) if each.isVisible())
+        driver.rest(0.3)
+        job.button.click()
+        turns = driver.wait(lambda job=job: not job.busy, every=10)
+        figures |= {f"{name}, s": turns[-1] - turns[0], f"{name}: delay at the 99th percentile, ms": rare_delay(turns)}
     return figures
 
 
@@ -301,6 +332,9 @@ def main():
     for preset in ("xor", "iris", "spiral"):
         report(f"Watch {preset}", measure(*scene, "watching", preset, 6, 10**8))
         report(f"Rewind {preset}", measure(*scene, "scrubbing", preset))
+    report("Compare iris", measure(*scene, "comparing", "iris"))
+    for preset in ("iris", "mnist-xavier"):
+        report(f"Evaluate {preset}", measure(*scene, "evaluating", preset))
     report("Draw during mnist-cnn", measure(*scene, "drawing", "mnist-cnn"))
     for preset, seconds, epochs in [("mnist-xavier", 10, 200), ("mnist-cnn", 20, 15)]:
         speed, figures = command_line(preset), measure(*scene, "watching", preset, seconds, epochs)
