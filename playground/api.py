@@ -13,6 +13,7 @@ from playground.experiment import Data, Experiment, Training
 from playground.files.opening import kind_of, read_saved
 from playground.model import Model
 from playground.run import Run
+from playground.storage import as_path
 
 Source = str | Path | Experiment | Model
 
@@ -39,6 +40,7 @@ def start(preset: Source, data: str | Path | None = None, target: str | int | No
     if isinstance(preset, Experiment):
         experiment = _with_data(preset, data, target).with_training(**training)
         return Run(experiment, load_dataset(experiment.data))
+    as_path(preset)
     Training.parse(training)  # a fault in these is not the file's
     if kind_of(preset) != "data":
         return _start_saved(preset, data, target, training)
@@ -54,6 +56,8 @@ def _start_saved(
     experiment, model, fingerprint = read_saved(file)
     # Other data for a preset is meant to differ, but a model's is meant to be the same, in a new place.
     data = _with_data(experiment, source, None).data
+    with naming(file):
+        as_path(data.source)
     change = change_since(fingerprint, data, Path(file).name) if model or source is None else ""
     try:
         with naming(file):
@@ -69,6 +73,7 @@ def _start_saved(
 
 def _with_data(experiment: Experiment, source: str | Path | None, target: str | int | None) -> Experiment:
     if source is not None:
+        as_path(source)
         experiment = with_absolute_source(experiment.with_data(source=str(source)), Path.cwd())
     return experiment if target is None else experiment.with_data(target=target)
 

@@ -36,6 +36,20 @@ def check_format(number: object) -> None:
         raise InputError(f"it has format {number}, from a newer Playground. This one reads format {FORMAT}.")
 
 
+def as_path(name: object) -> Path:
+    """A name from the user, of a file that need not exist. After this, asking whether it does raises nothing."""
+    if not isinstance(name, str | os.PathLike):
+        raise InputError(f"A file's name must be text or a path, not {type(name).__name__}.")
+    if name == "":  # which would stand for the working folder
+        raise InputError("A file's name cannot be empty.")
+    try:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            Path(name).stat()
+    except (OSError, ValueError) as error:
+        raise InputError(f"Could not use {name}: {getattr(error, 'strerror', error)}.") from None
+    return Path(name)
+
+
 def read_bytes(path: Path, limit: int) -> bytes:
     try:
         if (size := path.stat().st_size) > limit:

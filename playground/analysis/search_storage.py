@@ -56,6 +56,6 @@ def _opened(url: str) -> RDBStorage:
 def _explaining() -> Iterator[None]:
     try:
         yield
-    except (SQLAlchemyError, ImportError, optuna.exceptions.StorageInternalError) as error:
+    except (SQLAlchemyError, ImportError, ValueError, optuna.exceptions.StorageInternalError) as error:
         cause = getattr(error, "orig", None) or error.__cause__ or error
         raise InputError(f"The storage could not be used: {str(cause).splitlines()[0]}") from None

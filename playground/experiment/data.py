@@ -1,5 +1,6 @@
 """Which data an experiment uses, and how it is prepared."""
 
+from numbers import Real
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field
@@ -21,6 +22,12 @@ CLASS_NAMES = tuple("ABCDEF")
 PATTERNED = ("circles", "moons", "quadrants", "blobs", "spirals", "curve", "surface")
 
 _TYPED_TERMS = str.maketrans("₁₂²", "122", " _^*×·()")
+
+
+def _column(typed: Any) -> Any:
+    if isinstance(typed, bool) or not (isinstance(typed, str | None) or (isinstance(typed, Real) and typed % 1 == 0)):
+        raise ValueError("this must be a column's name, or its position from 1.")
+    return typed
 
 
 def _terms(typed: Any) -> tuple[Term, ...]:
@@ -47,7 +54,7 @@ def _point(typed: Any) -> Point:
 
 class Data(Value):
     source: Text  # a built-in name or a path
-    target: int | str | None = None  # a column's name, or its position from 1
+    target: Annotated[int | str | None, BeforeValidator(_column)] = None
     validation: Annotated[
         float, Setting("Validation", "The share of rows held back to watch training.", 0, 0.9, rare=True)
     ] = 0.15

@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
+from numbers import Integral, Real
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 
@@ -102,9 +103,7 @@ def _checked(control: Control, value: Any) -> Any:
     if isinstance(value, str) and (word := spelled(value)) in control.words:
         return word
     if control.kind in (int, float):
-        number = (
-            float(value) if isinstance(value, float) else value.__index__() if hasattr(value, "__index__") else None
-        )
+        number = int(value) if isinstance(value, Integral) else float(value) if isinstance(value, Real) else None
         low, high = control.setting.low, control.setting.high
         if number is not None and not isinstance(value, bool) and low <= number <= high:  # type: ignore[operator]
             if control.kind is float:

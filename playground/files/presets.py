@@ -48,9 +48,10 @@ def read_with_fingerprint(preset: str | Path) -> tuple[Experiment, str]:
         raise InputError(f'There is no preset or file "{preset}". The bundled presets are {", ".join(COURSE)}.')
     content = read_bytes(path, MAX_BYTES)
     with naming(path):
+        text = decode_text(content)
         try:
-            fields = tomllib.loads(decode_text(content))
-        except tomllib.TOMLDecodeError as error:
+            fields = tomllib.loads(text)
+        except (ValueError, RecursionError) as error:
             raise InputError(f"{path.name} is not valid TOML: {error}.") from None
         check_format(fields.pop("format", None))
         fingerprint = data.pop("fingerprint", "") if isinstance(data := fields.get("data"), dict) else ""

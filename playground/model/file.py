@@ -65,7 +65,7 @@ def read(path: Path) -> tuple[Experiment, Encoding, Arrays, Record]:
     try:
         with naming(path), safetensors.safe_open(path, "numpy") as file:
             return _contents(file, path.parent)
-    except (safetensors.SafetensorError, json.JSONDecodeError, TypeError) as error:
+    except (safetensors.SafetensorError, json.JSONDecodeError, RecursionError, TypeError) as error:
         raise InputError(f"{path.name} is damaged, or is not a model file ({error}).") from None
     except OSError as error:
         raise InputError(f"Could not read {path}: {error}.") from None

@@ -14,7 +14,7 @@ from playground.errors import InputError
 from playground.experiment import Blueprint, Experiment, Shape
 from playground.model import file
 from playground.model.record import History, Record
-from playground.storage import ASSETS
+from playground.storage import ASSETS, as_path
 
 if TYPE_CHECKING:
     from playground.engine.tracing import Trace
@@ -33,12 +33,12 @@ class Model:
     @classmethod
     def load(cls, model: str | Path) -> "Model":
         """Read a model file, or a bundled model by name."""
-        return cls(*file.read(BUNDLED.get(str(model), Path(model))))
+        return cls(*file.read(BUNDLED.get(str(model)) or as_path(model)))
 
     def save(self, path: str | Path, resumable: bool = True) -> None:
         """Unless `resumable`, the optimiser's state is left out, which can make the file a third of the size."""
         record = self.record if resumable else replace(self.record, moments=(), best=None)
-        file.write(Path(path), self.experiment, self.encoding, self.weights, record)
+        file.write(as_path(path), self.experiment, self.encoding, self.weights, record)
 
     def open_ended(self) -> "Model":
         """Without its record of where the run ends, for when that is asked for anew."""

@@ -18,7 +18,7 @@ from playground.data.digits.drawing import as_lines
 from playground.data.digits.handwriting import Picture
 from playground.errors import InputError
 from playground.reader.reading import Drawing
-from playground.storage import FORMAT, check_format, read_bytes, write_atomically
+from playground.storage import FORMAT, as_path, check_format, read_bytes, write_atomically
 
 _MAX_BYTES = 10_000_000
 
@@ -31,15 +31,16 @@ class Example:
 
 
 class PersonalSet:
-    def __init__(self, folder: Path | None = None) -> None:
-        self.folder = folder or platformdirs.user_data_path("playground", appauthor=False) / "drawings"
+    def __init__(self, folder: str | Path | None = None) -> None:
+        usual = platformdirs.user_data_path("playground", appauthor=False) / "drawings"
+        self.folder = as_path(folder) if folder else usual
 
     def add(self, drawing: Drawing, label: str) -> Example:
         if isinstance(drawing, Picture):
             content = {"page": drawing.page.tolist(), "mark": drawing.mark.tolist()}
         else:
             content = {"strokes": [line.tolist() for line in as_lines(drawing)]}
-        fields = {"format": FORMAT, "label": label, **content}
+        fields = {"format": FORMAT, "label": str(label), **content}
         example = _example(fields, self.folder / f"{time.time_ns()}-{uuid.uuid4().hex[:8]}.json")
         with suppress(OSError):  # writing fails next, and says why
             self.folder.mkdir(parents=True, exist_ok=True)

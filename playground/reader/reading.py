@@ -1,5 +1,6 @@
 """From a drawing to an answer, keeping each stage on the way."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,8 +19,10 @@ from playground.data.digits.drawing import (
 )
 from playground.data.digits.handwriting import WORKING_SIDE, Picture, fit_picture, resized_ink
 from playground.data.images.pictures import opaque, open_picture
+from playground.errors import InputError
 from playground.experiment import Shape
 from playground.model import Model, is_unsure
+from playground.storage import as_path
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -37,6 +40,19 @@ class Lens:
     noise: float = 0  # its standard deviation, where full ink is 1
     canvas: Box = (0, 0, 1, 1)  # in the strokes' units, like the pen; only the drawing as drawn depends on these two
     pen: float = 0.04
+
+    def __post_init__(self) -> None:
+        try:
+            (right, down), (left, top, width, height) = self.shift, self.canvas
+            numbers = right, down, self.rotation, self.noise, left, top, width, height, self.pen
+            sound = all(map(math.isfinite, numbers)) and min(self.noise, self.pen) >= 0 and min(width, height) > 0
+        except (TypeError, ValueError):
+            sound = False
+        if not sound:
+            raise InputError(
+                "A lens takes finite numbers: a shift of (right, down), a rotation, a noise and a pen of 0 or more, "
+                "and a canvas of (left, top, width, height) with some area."
+            )
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,9 +100,11 @@ def see(drawing: Drawing, shape: Shape, lens: Lens = PLAIN) -> Sight | None:
     return Sight(drawn, fitted, middle, _distorted(middle if lens.normalise else drawn, lens))
 
 
-def read_picture(source: "Path | Image") -> Picture:
+def read_picture(source: "str | Path | Image") -> Picture:
     """From a file, or an image such as a pasted one. It may take a few tenths of a second."""
-    return Picture.of(open_picture(source, WORKING_SIDE) if isinstance(source, Path) else opaque(source))
+    from PIL.Image import Image
+
+    return Picture.of(opaque(source) if isinstance(source, Image) else open_picture(as_path(source), WORKING_SIDE))
 
 
 def _distorted(ink: Ink, lens: Lens) -> Ink:

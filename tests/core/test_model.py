@@ -8,6 +8,7 @@ import safetensors.numpy
 
 import playground
 from playground.errors import InputError
+from playground.files.export import export
 from playground.files.presets import read_preset
 
 FLOWERS = [[5.1, 3.5, 1.4, 0.2], [5.9, 2.8, 4.2, 1.3], [7.2, 3.2, 6.2, 2.3]]
@@ -89,3 +90,28 @@ def test_a_failed_save_says_so_and_leaves_nothing(tmp_path, iris):
     with pytest.raises(InputError, match="Could not save"):
         iris.save(tmp_path / "taken.safetensors")
     assert [path.name for path in tmp_path.iterdir()] == ["taken.safetensors"]
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        (lambda _: playground.train(np.zeros((5, 3))), "text or a path, not ndarray"),
+        (lambda _: playground.train("iris", [[1, 2]]), "text or a path, not list"),
+        (lambda _: playground.train("iris", target=[0, 1]), "a column's name, or its position"),
+        (lambda _: playground.train("iris", target=True), "a column's name, or its position"),
+        (lambda _: playground.train("iris", epochs=np.arange(2)), "epochs must be a whole number"),
+        (lambda _: playground.load(None), "text or a path, not NoneType"),
+        (lambda model: model.save("a\0b"), "null"),
+        (lambda model: export(model, ".", "numpy"), "it is a folder"),
+        (lambda model: export(model, "iris.pb", "keras"), "onnx, numpy, pytorch"),
+    ],
+)
+def test_a_mistaken_argument_is_an_input_error(iris, mistake, cause):
+    with pytest.raises(InputError, match=cause):
+        mistake(iris)
+
+
+def test_numpy_numbers_are_settings_and_text_is_a_path(tmp_path):
+    model = playground.train("iris", target=np.int64(5), epochs=np.int32(1), learning_rate=np.float32(0.25))
+    assert (model.experiment.training.learning_rate, model.encoding.target_name) == (0.25, "species")
+    assert export(model, str(tmp_path / "iris.py"), "numpy")[0] == tmp_path / "iris.py"

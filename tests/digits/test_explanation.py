@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from playground.data import Encoding
+from playground.errors import InputError
 from playground.experiment import Experiment
 from playground.model import Model
 from playground.reader import receptive_field, saliency
@@ -45,3 +46,18 @@ def test_saliency_matches_the_formula_for_a_linear_network():
     expected = (x * (weight[:, 1] - weight @ mean)).reshape(6, 5, 3).sum(axis=2)
     assert saliency(model, pixels, "b") == pytest.approx(expected / abs(expected).max(), abs=0.01)
     assert not saliency(model, 0 * pixels, "b").any()
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        (lambda model: saliency(model, np.zeros(30), "z"), "not one of the model's classes"),
+        (lambda model: saliency(model, np.zeros(7), "a"), "6×5×1 pictures"),
+        (lambda model: saliency(model, np.zeros((2, 30)), "a"), "one picture"),
+        (lambda model: receptive_field(model.blueprint, 2), "no layer 2"),
+        (lambda model: receptive_field(model.blueprint, 0, 6, 0), "6×5 places"),
+    ],
+)
+def test_what_cannot_be_explained_says_why(mistake, cause):
+    with pytest.raises(InputError, match=cause):
+        mistake(random_model([{"type": "conv"}], (6, 5, 1)))

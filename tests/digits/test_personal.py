@@ -94,3 +94,11 @@ def test_fine_tuning_can_be_cancelled_and_needs_digits(personal, quick, drawn):
         fine_tune(quick, [personal.add(drawn["7"], "7")], cancel)
     with pytest.raises(InputError, match="no drawings"):
         fine_tune(quick, [personal.add(drawn["7"], "cat")])
+
+
+def test_paths_may_be_text_and_labels_numbers(tmp_path, drawn):
+    picture = Image.new("L", (150, 150))
+    ImageDraw.Draw(picture).line(drawn["7"][0], 255, 4)
+    picture.save(tmp_path / "seven.png")
+    PersonalSet(str(tmp_path)).add(read_picture(str(tmp_path / "seven.png")), np.int64(7))
+    assert [example.label for example in PersonalSet(tmp_path).load()[0]] == ["7"]

@@ -111,3 +111,9 @@ def test_distortions_come_after_normalisation(drawn):
     assert (seen(rotation=90) == np.rot90(seen(), -1)).all()
     assert (seen(noise=0.2) == seen(noise=0.2)).all()
     assert seen(noise=0.2)[seen() == 0].mean() == pytest.approx(255 * 0.2 / np.sqrt(2 * np.pi), rel=0.15)
+
+
+@pytest.mark.parametrize("fields", [{"noise": -1}, {"rotation": np.nan}, {"shift": 3}, {"canvas": (0, 0, 0, 0)}])
+def test_a_lens_refuses_what_it_cannot_show(fields):
+    with pytest.raises(InputError, match="A lens takes"):
+        Lens(**fields)
