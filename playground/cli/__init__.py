@@ -2,11 +2,11 @@
 
 import argparse
 import io
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from playground.cli.streams import discard, say
 from playground.errors import InputError, in_words
 
 COMMANDS = {
@@ -27,13 +27,18 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return _command(words[0], words[1:]) if words and words[0] in COMMANDS else _window(words)
     except (InputError, MemoryError) as error:
-        print(f"playground: {in_words(error)}", file=sys.stderr)
+        say(f"playground: {in_words(error)}")
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard(sys.stdout)
         return 0
+    except OSError as error:
+        say(f"playground: {error}")
+        if not error.filename:  # standard output itself, as on a full disk
+            discard(sys.stdout)
+        return BAD_INPUT
 
 
 def _command(name: str, words: list[str]) -> int:
@@ -41,7 +46,9 @@ def _command(name: str, words: list[str]) -> int:
     parser = argparse.ArgumentParser(prog=f"playground {name}", description=f"{COMMANDS[name].capitalize()}.")
     command.add_arguments(parser)
     parser.add_argument("--json", action="store_true", help="print the result as one JSON value")
-    return command.run(parser.parse_args(words)) or 0
+    status = command.run(parser.parse_args(words)) or 0
+    print(end="", flush=True)  # while a failure can still be explained
+    return status
 
 
 def _window(words: list[str]) -> int:

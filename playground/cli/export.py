@@ -4,13 +4,13 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from playground.cli.common import check_destination
+from playground.cli.common import add_model_argument, check_destination
 from playground.files.export import SUFFIXES, Form, export
 from playground.model import Model
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help='a model file, or "digits" for the bundled digit reader')
+    add_model_argument(parser)
     parser.add_argument("out", metavar="OUT", type=Path, help="NAME.onnx for ONNX, or NAME.py for a NumPy script")
     parser.add_argument("--pytorch", action="store_true", help="write NAME.py as PyTorch code with a training loop")
 

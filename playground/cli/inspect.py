@@ -4,9 +4,11 @@ import json
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from playground.cli.common import add_reading_arguments, add_target_argument, reading
 from playground.data import Preview, Profile, load_dataset, read_preview
 from playground.errors import InputError
-from playground.experiment import Data, shape_text
+from playground.experiment import shape_text
+from playground.storage import as_path
 
 _SHOWN = 60  # columns, in words
 _CHECKED = 200_000  # rows; a longer table is checked for leaks and duplicates only when it is trained on
@@ -14,22 +16,12 @@ _CHECKED = 200_000  # rows; a longer table is checked for leaks and duplicates o
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a table, an IDX file, a folder of pictures or a built-in set")
-    parser.add_argument("--target", metavar="COLUMN", help="the column to predict: a name, or a position from 1")
+    add_target_argument(parser)
     add_reading_arguments(parser)
 
 
-def add_reading_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--header", choices=["yes", "no"], help="whether the table starts with column names")
-    parser.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook to read")
-    parser.add_argument("--decimal", choices=["point", "comma"], default="auto", help="the mark in 1.5 or 1,5")
-
-
-def reading(source: str, arguments: Namespace) -> Data:
-    header = arguments.header == "yes" if arguments.header else "auto"
-    return Data.parse({"source": source, "header": header, "sheet": arguments.sheet, "decimal": arguments.decimal})
-
-
 def run(arguments: Namespace) -> None:
+    as_path(arguments.file)
     data = reading(arguments.file, arguments).replace(target=arguments.target)
     preview = read_preview(data)
     try:

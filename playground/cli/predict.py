@@ -7,16 +7,17 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
-from playground.cli.common import check_destination
-from playground.cli.inspect import add_reading_arguments, reading
+from playground.cli.common import add_model_argument, add_reading_arguments, check_destination, reading
+from playground.cli.streams import say
 from playground.data.images.pictures import is_picture
 from playground.files.predictions import Predictions, predict_files, write_predictions
 from playground.model import Model
+from playground.storage import as_path
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help='a model file, or "digits" for the bundled digit reader')
-    parser.add_argument("files", metavar="FILE", type=Path, nargs="+", help="a table, pictures or a folder of them")
+    add_model_argument(parser)
+    parser.add_argument("files", metavar="FILE", nargs="+", help="a table, pictures or a folder of them")
     parser.add_argument("--out", type=Path, metavar="CSV", help="save the rows with their predictions to this file")
     add_reading_arguments(parser)
 
@@ -25,11 +26,11 @@ def run(arguments: Namespace) -> None:
     if arguments.out:
         check_destination(arguments.out, "--out", ".csv")
     model = Model.load(arguments.model)
-    predictions = predict_files(model, arguments.files, reading=reading("", arguments))
+    predictions = predict_files(model, [*map(as_path, arguments.files)], reading=reading("", arguments))
     for some in predictions:
         subject = "" if is_picture(some.source) else f" on {some.source.name}"  # a note on pictures names them
         for note in some.new_rows.notes:
-            print(f"Note{subject}: {note}", file=sys.stderr)
+            say(f"Note{subject}: {note}")
     if arguments.out:
         write_predictions(predictions, arguments.out)
     if arguments.json:

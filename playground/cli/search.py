@@ -1,7 +1,6 @@
 """playground search"""
 
 import json
-import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from dataclasses import asdict, replace
@@ -13,7 +12,8 @@ from playground.analysis.search import Search
 from playground.analysis.search_space import ACTIVATIONS, RANGES, Space, Trial, best_of
 from playground.analysis.trials import Scorer
 from playground.cli import INTERRUPTED
-from playground.cli.common import check_destination, interruption, print_notes
+from playground.cli.common import add_target_argument, check_destination, interruption, print_notes
+from playground.cli.streams import say
 from playground.data.notes import counted
 from playground.errors import InputError
 from playground.experiment.settings import spelled
@@ -29,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--storage", metavar="URL", help="keep trials here, to resume or share: sqlite:///search.db")
     parser.add_argument("--folds", type=int, default=0, metavar="K", help="score a table by K-fold cross-validation")
     parser.add_argument("--data", metavar="FILE", help="search on this data instead of the preset's")
-    parser.add_argument("--target", metavar="COLUMN", help="the column to predict: a name, or a position from 1")
+    add_target_argument(parser)
     parser.add_argument("--seed", type=int, metavar="N", help="for the search and for every trial")
     parser.add_argument("--epochs", type=int, metavar="N", help="for each trial")
     ranges = parser.add_argument_group("ranges", "The defaults suit the data. Give one value twice to fix a setting.")
@@ -54,14 +54,16 @@ def run(arguments: Namespace) -> int:
     search = Search(base.experiment, space, scorer, arguments.storage)
     stored = f" {search.stored.name} holds {counted(len(search.trials()), 'trial')} so far." if search.stored else ""
     with interruption() as interrupted:
-        print(f"Searching {base.dataset.title}, scored on {scorer.rows}.{stored}", file=sys.stderr, flush=True)
+        say(f"Searching {base.dataset.title}, scored on {scorer.rows}.{stored}")
         for trial in search.run(arguments.trials, interrupted.is_set):
-            print(_in_words(trial, scorer), file=sys.stderr, flush=True)
+            say(_in_words(trial, scorer))
         trials = search.trials()
         best = best_of(trials)
-        _report(trials, best, scorer, arguments.json)
-        if best and arguments.out:
-            write_preset(best.choice.applied_to(base.experiment), arguments.out)
+        try:
+            _report(trials, best, scorer, arguments.json)
+        finally:  # also if nobody reads the report
+            if best and arguments.out:
+                write_preset(best.choice.applied_to(base.experiment), arguments.out)
     return INTERRUPTED if interrupted.is_set() else 0 if best else NOTHING_FOUND
 
 

@@ -8,9 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from playground import api
-from playground.analysis.diagnosis import Finding, diagnose
+from playground.analysis.diagnosis import diagnose
 from playground.cli import INTERRUPTED
-from playground.cli.common import check_destination, interruption, print_notes
+from playground.cli.common import add_target_argument, check_destination, interruption, print_notes
+from playground.cli.streams import say
 from playground.files.export.tensorboard import following
 from playground.model import SUFFIX
 from playground.run import Run, Scores
@@ -21,7 +22,7 @@ DIVERGED = 1
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("preset", metavar="PRESET", help="a bundled preset's name, a preset file, a table or a model")
     parser.add_argument("--data", metavar="FILE", help="train on this data instead of the preset's")
-    parser.add_argument("--target", metavar="COLUMN", help="the column to predict: a name, or a position from 1")
+    add_target_argument(parser)
     parser.add_argument("--seed", type=int, metavar="N", help="fixes the first weights, the order of rows and dropout")
     parser.add_argument("--epochs", type=int, metavar="N", help="the total, also when a model carries on")
     parser.add_argument("--out", type=Path, metavar="MODEL", help=f"save the model to this {SUFFIX} file")
@@ -36,6 +37,8 @@ def run(arguments: Namespace) -> int:
         arguments.preset, arguments.data, arguments.target, seed=arguments.seed, epochs=arguments.epochs
     )
     print_notes(training.dataset.notes)
+    if training.step and training.status == "finished":
+        say(f"Note: The model is already at epoch {int(training.epoch):,}. To carry on, give --epochs a larger total.")
     with (
         interruption() as interrupted,
         following(training, arguments.logdir) as log,
@@ -48,7 +51,7 @@ def run(arguments: Namespace) -> int:
             training.model().save(arguments.out, resumable=not arguments.lean)
     if interrupted.is_set():
         saved = f" Saved {arguments.out}." if arguments.out else ""
-        print(f"Stopped at epoch {training.epoch:.2f}.{saved}", file=sys.stderr)
+        say(f"Stopped at epoch {training.epoch:.2f}.{saved}")
         return INTERRUPTED
     _report(training, arguments.json)
     return DIVERGED if training.status == "diverged" else 0
@@ -57,7 +60,7 @@ def run(arguments: Namespace) -> int:
 @contextmanager
 def _progress(training: Run) -> Iterator[Callable[[], None]]:
     size = f"{training.blueprint.parameters:,} parameters on {len(training.dataset.train):,} rows"
-    print(f"Training {size} of {training.dataset.title}.", file=sys.stderr, flush=True)
+    say(f"Training {size} of {training.dataset.title}.")
     if not sys.stderr.isatty():
         yield lambda: None
         return
@@ -78,16 +81,8 @@ def _report(training: Run, as_json: bool) -> None:
     if as_json:
         progress = {"status": training.status, "steps": training.step, "epochs": epochs}
         results = {name: score and score.as_json() for name, score in scores.items()}
-        print(
-            json.dumps(
-                {
-                    **progress,
-                    "train_seconds": training.train_seconds,
-                    **results,
-                    "findings": [*map(Finding.as_json, findings)],
-                }
-            )
-        )
+        listed = [finding.as_json() for finding in findings]
+        print(json.dumps({**progress, "train_seconds": training.train_seconds, **results, "findings": listed}))
         return
     print(f"{training.status.capitalize()}: {epochs:,} epochs, {training.step:,} steps, {training.train_seconds:.3g} s")
     for name, score in scores.items():

@@ -1,11 +1,15 @@
+import os
 import signal
 import subprocess
 import sys
 import time
+from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
 
 import pytest
 
 import playground
+from playground.cli import main
 from playground.storage import ASSETS
 
 
@@ -70,11 +74,54 @@ def test_a_diverged_run_gives_valid_json_and_no_model(command, tmp_path):
         (["train", "mnist-cnn", "--data", "iris"], "Layer 1: Convolution needs a picture"),
         (["train", "digits", "--seed", "99"], "its own"),
         (["predict", "absent.safetensors", "rows.csv"], "absent.safetensors"),
+        (["train", ""], "cannot be empty"),
+        (["train", "iris", "--data", ""], "cannot be empty"),
+        (["inspect", ""], "cannot be empty"),
+        (["predict", "digits", ""], "cannot be empty"),
+        (["train", "x" * 300 + ".csv"], "Could not use"),
+        (["train", "iris", "--out", "x" * 300 + ".safetensors"], "Could not use"),
+        (["search", "iris", "--storage", "sqlite:///:memory:?timeout=soon"], "soon"),
     ],
 )
 def test_bad_input_gets_a_message_and_status_2(command, words, cause):
     status, out, err = command(*words)
     assert (status, out) == (2, "") and cause in err
+
+
+@pytest.mark.parametrize("value", ["[" * 3000 + "]" * 3000, "9" * 5000], ids=["deep", "long"])
+def test_a_preset_that_is_too_much_for_the_parser_is_named(command, tmp_path, value):
+    (tmp_path / "odd.toml").write_text(f"format = {value}")
+    status, _, err = command("train", tmp_path / "odd.toml")
+    assert status == 2 and "odd.toml is not valid TOML" in err
+
+
+def test_a_read_only_destination_is_refused_before_training(command, tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "access", lambda place, _: place != tmp_path)  # chmod would not stop an administrator
+    status, _, err = command("train", "xor", "--out", tmp_path / "xor.safetensors")
+    assert status == 2 and "read-only" in err and "Training" not in err
+
+
+def test_a_model_that_is_past_its_epochs_says_so(command, tmp_path):
+    playground.train("xor", epochs=5).save(tmp_path / "xor.safetensors")
+    status, _, err = command("train", tmp_path / "xor.safetensors", "--epochs", 3)
+    assert status == 0 and "already at epoch 5" in err
+
+
+@pytest.mark.parametrize(("words", "out"), [(["train"], "xor.safetensors"), (["search", "--trials", "1"], "best.toml")])
+def test_work_is_saved_when_nobody_reads_the_output(tmp_path, words, out):
+    reader, writer = os.pipe()
+    os.close(reader)
+    output, errors = os.fdopen(writer, "w"), os.fdopen(os.dup(writer), "w")
+    with output, errors, redirect_stdout(output), redirect_stderr(errors):
+        assert main([*words, "xor", "--epochs", "5", "--out", str(tmp_path / out)]) == 0
+    assert (tmp_path / out).exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_output_to_a_full_disk_is_explained(capsys):
+    with Path("/dev/full").open("w") as full, redirect_stdout(full):
+        assert main(["presets"]) == 2
+    assert "No space left" in capsys.readouterr().err
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
