@@ -1,6 +1,7 @@
 """Where bundled files live, and how the user's files are read and written."""
 
 import errno
+import json
 import os
 import platform
 import shutil
@@ -12,6 +13,7 @@ import zlib
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from playground.errors import InputError
 
@@ -21,7 +23,7 @@ _HOME = _PACKAGE if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent
 ASSETS = _HOME / "assets"
 PRESETS = _HOME / "presets"
 
-FORMAT = 1  # of preset and model files
+FORMAT = 1  # of every kind of file that is saved
 
 Content = bytes | Iterable[bytes | memoryview] | Callable[[Path], None]  # whole, in pieces, or what writes it to a path
 
@@ -57,6 +59,30 @@ def read_bytes(path: Path, limit: int) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"Could not read {path}: {error.strerror}.") from error
+
+
+def read_json(path: Path, limit: int) -> dict[str, Any]:
+    """The fields that `write_json` was given."""
+    content = read_bytes(path, limit)
+    try:
+        fields = json.loads(content)
+    except (ValueError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict):
+        raise InputError("it is damaged.")
+    check_format(fields.pop("format", None))
+    return fields
+
+
+def write_json(path: Path, fields: Mapping[str, Any]) -> None:
+    write_atomically(path, json.dumps({"format": FORMAT, **fields}, separators=(",", ":")).encode())
+
+
+def delete_file(path: Path) -> None:
+    try:
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Could not delete {path}: {error.strerror}.") from error
 
 
 def write_atomically(path: Path, content: Content) -> None:

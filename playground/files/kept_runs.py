@@ -3,7 +3,6 @@
 A run's file has a name of its own and is replaced whole, so several windows can share the folder without a lock.
 """
 
-import json
 import math
 import os
 import time
@@ -17,12 +16,11 @@ import numpy as np
 from platformdirs import user_data_path
 from pydantic import BeforeValidator, Field, PlainSerializer
 
-from playground.errors import InputError
 from playground.experiment import Experiment, Value
 from playground.experiment.settings import Text
 from playground.model import Curve
 from playground.run import Scores, Snapshot
-from playground.storage import FORMAT, check_format, read_bytes, write_atomically
+from playground.storage import delete_file, read_json, write_json
 
 BUDGET = 20_000_000  # bytes
 MOST_POINTS = 250  # of a curve
@@ -128,10 +126,7 @@ class RunStore:
             self._write(run.replace(name=name.strip()))
 
     def delete(self, id: str) -> None:
-        try:
-            self._path(id).unlink(missing_ok=True)
-        except OSError as error:
-            raise InputError(f"Could not delete {self._path(id)}: {error.strerror}.") from error
+        delete_file(self._path(id))
 
     def _path(self, id: str) -> Path:
         return self.folder / f"run-{id}.json"
@@ -151,17 +146,14 @@ class RunStore:
         if self._known.get(path, (None,))[0] != (stamp := (status.st_mtime_ns, status.st_ino)):
             self._known[path] = stamp, None
             with suppress(ValueError, TypeError, AttributeError, OverflowError, RecursionError):
-                fields = json.loads(read_bytes(path, BUDGET))
-                check_format(fields.pop("format", None))
-                run = KeptRun.parse(fields)
+                run = KeptRun.parse(read_json(path, BUDGET))
                 self._known[path] = stamp, run if path == self._path(run.id) else None
         return self._known[path][1]
 
     def _write(self, run: KeptRun) -> None:
         with suppress(OSError):  # writing says what is wrong
             self.folder.mkdir(parents=True, exist_ok=True)
-        fields = {"format": FORMAT, **run.model_dump(mode="json", by_alias=True)}
-        write_atomically(self._path(run.id), json.dumps(fields, separators=(",", ":")).encode())
+        write_json(self._path(run.id), run.model_dump(mode="json", by_alias=True))
 
     def _trim(self, sparing: str) -> None:
         """The oldest go first, and those that were given a name last. A file that cannot be read costs no run."""

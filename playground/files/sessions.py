@@ -1,15 +1,13 @@
 """A window's work as it is kept between launches: a folder with a small JSON file, and a model file for each run."""
 
-import json
 from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import Field, NonNegativeFloat
 
-from playground.errors import InputError
 from playground.experiment import Experiment, Value
 from playground.model import SUFFIX
-from playground.storage import FORMAT, check_format, read_bytes, write_atomically
+from playground.storage import read_json, write_json
 
 NAME = "session.json"
 MAX_BYTES = 16_000_000
@@ -42,19 +40,11 @@ class Session(Value):
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        try:
-            fields = json.loads(read_bytes(folder / NAME, MAX_BYTES))
-        except (json.JSONDecodeError, UnicodeDecodeError, RecursionError):
-            fields = None
-        if not isinstance(fields, dict):
-            raise InputError("it is damaged.")
-        check_format(fields.pop("format", None))
-        return cls.parse(fields)
+        return cls.parse(read_json(folder / NAME, MAX_BYTES))
 
     def write(self, folder: Path) -> None:
         """Its checkpoints must be there already. Any others go."""
-        fields = {"format": FORMAT, **self.model_dump(mode="json", by_alias=True)}
-        write_atomically(folder / NAME, json.dumps(fields, separators=(",", ":")).encode())
+        write_json(folder / NAME, self.model_dump(mode="json", by_alias=True))
         wanted = {run.path(folder) for run in (self.run, self.earlier_run) if run}
         for path in set(folder.glob(f"*{SUFFIX}")) - wanted:
             path.unlink()

@@ -3,7 +3,6 @@
 Each is a file of its own, written once, so two windows can add to the set at once and a damaged file costs one drawing.
 """
 
-import json
 import time
 import uuid
 from contextlib import suppress
@@ -18,7 +17,7 @@ from playground.data.digits.drawing import as_lines
 from playground.data.digits.handwriting import Picture
 from playground.errors import InputError
 from playground.reader.reading import Drawing
-from playground.storage import FORMAT, as_path, check_format, read_bytes, write_atomically
+from playground.storage import as_path, delete_file, read_json, write_json
 
 _MAX_BYTES = 10_000_000
 
@@ -40,25 +39,22 @@ class PersonalSet:
             content = {"page": drawing.page.tolist(), "mark": drawing.mark.tolist()}
         else:
             content = {"strokes": [line.tolist() for line in as_lines(drawing)]}
-        fields = {"format": FORMAT, "label": str(label), **content}
+        fields = {"label": str(label), **content}
         example = _example(fields, self.folder / f"{time.time_ns()}-{uuid.uuid4().hex[:8]}.json")
         with suppress(OSError):  # writing fails next, and says why
             self.folder.mkdir(parents=True, exist_ok=True)
-        write_atomically(example.path, json.dumps(fields, separators=(",", ":")).encode())
+        write_json(example.path, fields)
         return example
 
     def remove(self, example: Example) -> None:
-        try:
-            example.path.unlink(missing_ok=True)
-        except OSError as error:
-            raise InputError(f"Could not delete {example.path}: {error.strerror}.") from error
+        delete_file(example.path)
 
     def load(self) -> tuple[list[Example], list[str]]:
         """The examples, oldest first, and a message for each file that could not be read. Those are left alone."""
         examples, faults = [], []
         for path in sorted(self.folder.glob("*.json")):
             try:
-                examples.append(_example(json.loads(read_bytes(path, _MAX_BYTES)), path))
+                examples.append(_example(read_json(path, _MAX_BYTES), path))
             except InputError as error:
                 if path.exists():  # else another window has just removed it
                     faults.append(f"{path.name}: {error}")
@@ -68,7 +64,6 @@ class PersonalSet:
 
 
 def _example(fields: dict[str, Any], path: Path) -> Example:
-    check_format(fields["format"])
     if "strokes" in fields:
         return Example(str(fields["label"]), as_lines(fields["strokes"]), path)
     page, mark = (np.array(fields[key], np.uint8) for key in ("page", "mark"))
