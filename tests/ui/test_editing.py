@@ -84,14 +84,19 @@ def test_stepping_always_moves_and_stays_in_range():
 
 
 def test_the_wheel_changes_no_unfocused_control(open_window):
-    user = open_window()
+    user = open_window("spiral")
+    user.settle()
     before = user.experiment
-    for name in ("Units", "Optimiser", "Learning rate"):
+    for name in ("Noise", "Units", "Optimiser", "Learning rate"):
         nothing = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase
         event = QWheelEvent(QPointF(5, 5), QPointF(5, 5), QPoint(), QPoint(0, -120), *nothing, False)
         QApplication.sendEvent(user.find(name), event)
         assert not event.isAccepted()
     assert user.experiment == before
+    user.find(name).setFocus()
+    user.wait(user.find(name).hasFocus)
+    QApplication.sendEvent(user.find(name), event)
+    assert user.experiment.training.learning_rate < before.training.learning_rate
 
 
 def test_new_data_brings_a_network_that_suits_it_unless_the_layers_are_your_own(open_window):

@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QFrame, QPushButton, QWidget
 
 from playground.errors import InputError
 from playground.experiment import Control, Experiment, Problem, Value
 from playground.ui import theme
 from playground.ui.controls import numbers
+from playground.ui.controls.wheel import WheelNeedsFocus
 from playground.ui.controls.widgets import (
     STRETCH,
     Choice,
@@ -50,7 +50,7 @@ class NumberBox(QAbstractSpinBox):
         self._control = control
         self._value: float | str = 0
         self.last_number: float = 10
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        WheelNeedsFocus(self)
         self.setMinimumWidth(44)
         self.editingFinished.connect(self._read_text)
 
@@ -68,12 +68,6 @@ class NumberBox(QAbstractSpinBox):
         self._read_text()
         from_word = isinstance(self._value, str)
         self.edited.emit(self.last_number if from_word else numbers.stepped(self._control, self.last_number, steps > 0))
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        if self.hasFocus():
-            super().wheelEvent(event)
-        else:
-            event.ignore()
 
     def _read_text(self) -> None:
         if self.text() != numbers.shown(self._value):

@@ -3,7 +3,6 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
 from playground.analysis.names import column_label
@@ -12,6 +11,7 @@ from playground.data.terms import RECIPES
 from playground.experiment import Control, Data
 from playground.experiment.data import Term
 from playground.ui import theme
+from playground.ui.controls.wheel import WheelNeedsFocus
 from playground.ui.controls.widgets import STRETCH, column, describe, frame, label, row, toggle
 from playground.ui.state.workspace import Workspace
 
@@ -33,7 +33,7 @@ class Slider(QSlider):
         self._dragged = False  # since it was pressed
         self._figure.setFont(theme.steady_font(11, theme.MEDIUM))
         describe(self, control.setting.label, control.setting.help)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        WheelNeedsFocus(self)
         self.captioned = frame(column(row(label(control.setting.label, "caption"), STRETCH, self._figure), self, gap=0))
         self.sliderPressed.connect(lambda: setattr(self, "_dragged", False))
         self.valueChanged.connect(self._edit)
@@ -44,12 +44,6 @@ class Slider(QSlider):
         self.blockSignals(True)
         self.setValue(min(range(len(stops)), key=lambda place: abs(stops[place] - value)))
         self.blockSignals(False)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        if self.hasFocus():
-            super().wheelEvent(event)
-        else:
-            event.ignore()
 
     def _edit(self, place: int) -> None:
         amending, self._dragged = self._dragged and self.isSliderDown(), True
