@@ -1,11 +1,14 @@
 """What every plot shares: its axes, and the values under the pointer."""
 
+import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
 from playground.ui.painting.number_text import small_percent
+from playground.ui.painting.pictures import image_of, paint_picture
 from playground.ui.plots import Legend, Plot
 
 
@@ -101,3 +104,20 @@ def test_a_legend_keeps_room_to_count_the_keys_that_do_not_fit(qtbot):
         count = legend.fitting()
         more = legend.fontMetrics().horizontalAdvance(f"  +{500 - count} more")
         assert width - 220 < legend.width_of(legend.keys[:count]) + more <= width
+
+
+@pytest.mark.parametrize("smooth", [False, True])
+@pytest.mark.parametrize("scale", [1, 1.5])
+def test_a_pictures_far_edge_does_not_show_along_the_near_one(qapp, smooth, scale):
+    pixels = np.zeros((4, 4, 1), np.uint8)
+    pixels[-1] = pixels[:, -1] = 255
+    page = QImage(80, 80, QImage.Format.Format_RGB32)
+    page.setDevicePixelRatio(scale)
+    page.fill(Qt.GlobalColor.black)
+    with QPainter(page) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
+        painter.setPen(Qt.PenStyle.NoPen)
+        paint_picture(painter, image_of(pixels), QRectF(3.7, 3.7, 40, 40), radius=0)
+    diagonal = [page.pixelColor(at, at).red() for at in range(80)]
+    assert max(diagonal[:20]) == 0 and max(diagonal) > 240

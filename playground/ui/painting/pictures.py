@@ -26,9 +26,15 @@ def image_of(pixels: NDArray[np.generic]) -> QImage:
 
 def paint_picture(painter: QPainter, picture: QImage, box: QRectF, radius: float = 7) -> None:
     """It fills the box, and is edged with the painter's pen."""
+    # A brush repeats, so the far edge would show along the near one. The picture is therefore stretched over every
+    # pixel that the box touches and, if it is smoothed, by the half pixel of its own that would blend with that edge.
+    to_screen = painter.deviceTransform()
+    covered = to_screen.inverted()[0].mapRect(QRectF(to_screen.mapRect(box).toAlignedRect()))
+    trim = 0.5 * painter.testRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    across = covered.width() / max(1, picture.width() - 2 * trim)
+    down = covered.height() / max(1, picture.height() - 2 * trim)
     brush = QBrush(picture)
-    across, down = box.width() / picture.width(), box.height() / picture.height()
-    brush.setTransform(QTransform(across, 0, 0, down, box.x(), box.y()))
+    brush.setTransform(QTransform(across, 0, 0, down, covered.x(), covered.y()).translate(-trim, -trim))
     painter.setBrush(brush)
     painter.drawRoundedRect(box, radius, radius)
 

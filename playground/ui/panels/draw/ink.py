@@ -22,13 +22,10 @@ def overlay_image(ink: Ink, shares: np.ndarray) -> QImage:
 
 
 def fitted(picture: QImage, room: QRectF) -> QRectF:
-    """The largest box of the picture's proportions, in the middle of the room.
-
-    It lies on whole pixels, or a sliver of the picture's far edge would show along the near one.
-    """
+    """The largest box of the picture's proportions, in the middle of the room."""
     box = QRectF(room.topLeft(), picture.size().toSizeF().scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio))
     box.moveCenter(room.center())
-    return QRectF(box.toRect())
+    return box
 
 
 def paint_pixels(painter: QPainter, picture: QImage, room: QRectF) -> None:
