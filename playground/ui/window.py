@@ -43,9 +43,10 @@ class Window(QMainWindow):
         self.toast = Toast(self.tabs)
         self.filing = Filing(self, workspace, settings, self.toast)
         self.saver = Saver(self, workspace, self.filing)
-        self.opener = Opener(workspace, self.filing, self.saver, self.toast, self.show_data)
+        self.opener = Opener(workspace, self.filing, self.saver, self.toast, self.tabs.turn_to)
         self.transport = Transport(workspace)
-        picker = DataPicker(workspace, menus.data_menu(self, self.filing, self.opener), self.show_data)
+        show_data = partial(self.tabs.turn_to, "Data")
+        picker = DataPicker(workspace, menus.data_menu(self, self.filing, self.opener), show_data)
         body = row(self._sidebar(picker), (self.tabs, 1), gap=0)
         self._pages = QStackedWidget()
         self._pages.addWidget(frame(body))
@@ -80,9 +81,6 @@ class Window(QMainWindow):
         picker.draw_thumbnails()
         self.opener.announce(document)
         self.setFocus()
-
-    def show_data(self) -> None:
-        self.tabs.turn_to("Data")
 
     def close_without_asking(self) -> None:
         self._may_close = True

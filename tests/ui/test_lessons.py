@@ -168,3 +168,18 @@ def test_the_preview_keeps_a_pictures_ink(open_window):
     pictures = augmentation_settings.preview(user.workspace.dataset, Augmentation(shift=1), page=0).astype(float)
     ink = pictures.sum(axis=(2, 3, 4))
     assert np.allclose(ink, ink[:, :1], rtol=0.02)
+
+
+def test_a_lesson_opens_on_the_tab_that_has_its_text(open_window):
+    user = open_window()
+    user.window.tabs.turn_to("Data")
+    user.choose("Lessons", "Yes or no")
+    user.wait(lambda: user.experiment == read_preset("logistic"))
+    assert user.window.findChild(Lesson).isVisible()
+
+
+def test_an_empty_stack_has_training_settings_that_suit_the_data(open_window):
+    user = open_window("mnist-regression")
+    user.settle()
+    user.choose("Lessons", "Start from an empty stack")
+    assert (user.experiment.title, user.experiment.layers, user.experiment.training.epochs) == ("", (), 5)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from playground.data import starter_experiment
 from playground.data.fingerprint import has_moved
 from playground.experiment import Data, Experiment
 from playground.ui.files.filing import Filing
@@ -16,23 +17,25 @@ from playground.ui.toast import Offer, Toast
 
 class Opener:
     def __init__(
-        self, workspace: Workspace, filing: Filing, saver: Saver, toast: Toast, show_data: Callable[[], None]
+        self, workspace: Workspace, filing: Filing, saver: Saver, toast: Toast, turn_to: Callable[[str], None]
     ) -> None:
         self._workspace, self._filing, self._saver, self._toast = workspace, filing, saver, toast
-        self._show_data = show_data
+        self._turn_to = turn_to
 
     def open(self, target: str, source: str | None = None) -> None:
         """A bundled name or a path. It is read first, so that a bad file costs no question and no work."""
 
         def show(document: Document) -> None:
             self._workspace.show(document)
+            if document.experiment.description and not document.model:  # a lesson, whose text is on that tab
+                self._turn_to("Train")
             if Path(target).is_absolute():
                 self._filing.remember(Path(target))
             self.announce(document)
 
         def show_to_fix(document: Document) -> None:
             show(document)
-            self._show_data()
+            self._turn_to("Data")
 
         def failed(error: Exception) -> None:
             if isinstance(error, MovedData):
@@ -49,8 +52,14 @@ class Opener:
         self._workspace.read(partial(read_document, target, source=source), ask, failed)
 
     def start_empty(self) -> None:
+        """With the same data, and training settings that suit it."""
+
         def show() -> None:
-            self._workspace.show(Document(Experiment(data=self._workspace.experiment.data)), own_layers=True)
+            empty, dataset = Experiment(data=self._workspace.experiment.data), self._workspace.dataset
+            if dataset:
+                empty = empty.replace(training=starter_experiment(empty.data, dataset).training)
+            self._workspace.show(Document(empty), own_layers=True)
+            self._turn_to("Train")
 
         self._saver.after_asking(show)
 
