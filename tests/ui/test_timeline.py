@@ -141,8 +141,11 @@ def test_a_finding_appears_during_training_stays_and_can_be_dismissed(open_windo
 
 def test_a_fix_that_changes_the_layers_trains_them(open_window):
     user = open_window("slp")
+    user.settle()
+    height = user.view(CostView).height()
     user.train()
     finding(user, "straight line")
+    assert user.view(CostView).height() == height
     user.click("Fix")
     user.wait(lambda: user.snapshot and user.snapshot.status == "finished" and user.experiment.layers)
     assert user.snapshot.train.score[-1] == 1

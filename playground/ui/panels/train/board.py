@@ -13,7 +13,7 @@ from playground.ui.theme import GAP, restyle
 
 TALLER = 72  # than it is wide, is the card round a square plane
 ONE_NEURON = 124
-LEAST_CURVES, MOST_CURVES = 180, 280  # pixels of height
+LEAST_NETWORK, LEAST_CURVES, MOST_CURVES = 160, 180, 280  # pixels of height
 LEAST_SCORES = 340  # pixels of width
 
 
@@ -58,7 +58,8 @@ class Board(QWidget):
         spanning = upper - TALLER >= 0.32 * width
         side = int(min(max(upper - TALLER, 0.35 * width), 0.45 * width) if spanning else 0.4 * width)
         if scores_beside := not spanning and side >= LEAST_SCORES:  # the curves then reach the bottom
-            curves = min(max(LEAST_CURVES, int(0.44 * bottom)), MOST_CURVES, bottom // 2)
+            whole = height + GAP + self._scores.height()  # a finding is about the curves, so takes no room from them
+            curves = min(max(LEAST_CURVES, int(0.44 * whole)), MOST_CURVES, whole // 2, bottom - GAP - LEAST_NETWORK)
             upper = bottom - curves - GAP
         left = QRect(0, 0, width - side - GAP, upper)
         right = QRect(width - side, 0, side, upper if spanning else height)
