@@ -9,6 +9,8 @@ from sklearn.decomposition import PCA
 
 from playground.data.planes.plane import PLANES
 from playground.experiment import BatchNorm, Dense, Dropout
+from playground.files.presets import read_preset
+from playground.ui.diagram import drawing
 from playground.ui.diagram.editor import WeightEditor
 from playground.ui.diagram.layout import Spot
 from playground.ui.panels.train.boundary import BoundaryView
@@ -16,6 +18,7 @@ from playground.ui.panels.train.descent import DescentView
 from playground.ui.panels.train.fit import FitView
 from playground.ui.panels.train.network import NetworkView
 from playground.ui.panels.train.surface import SurfaceView
+from playground.ui.state.documents import Document
 from tests.ui.user import LEFT
 
 
@@ -334,3 +337,14 @@ def test_predictions_off_the_scale_are_pointed_out(open_window):
     user.workspace.restart(user.experiment.with_training(learning_rate=0.5))
     user.train()
     assert caught_up(user, FitView).outside.isVisible()
+
+
+def test_the_diagram_does_not_pass_sigmoid_outputs_off_as_percentages(open_window, monkeypatch):
+    lesson, written = read_preset("mnist-regression"), []
+    user = open_window(Document(lesson.replace(output=lesson.output.replace(activation="sigmoid"))))
+    user.settle()
+    diagram = caught_up(user, NetworkView).diagram
+    user.wait(lambda: diagram.scene)
+    monkeypatch.setattr(drawing, "write", lambda painter, box, text, *_, **__: written.append(text))
+    diagram.grab()
+    assert f"{diagram.scene.tiles[-1].values.max():.2f}" in written and "%" not in "".join(written)

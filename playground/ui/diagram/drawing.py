@@ -84,7 +84,7 @@ def paint_network(painter: QPainter, scene: Scene, lines: Sequence[np.ndarray], 
             if tiles.filters:
                 _paint_tile(painter, tiles.filters[row], column.filters[row], smooth=False)
     if encoding.is_image and encoding.classes and scene.layout.blueprint.output_activation in ("softmax", "sigmoid"):
-        _paint_probabilities(painter, scene.layout, scene.tiles[-1])
+        _paint_outputs(painter, scene.layout, scene.tiles[-1])
 
 
 def _lit(layout: Layout, place: int, spot: Spot | None) -> tuple[slice, slice] | None:
@@ -109,13 +109,14 @@ def _paint_links(painter: QPainter, lines: np.ndarray, grades: np.ndarray, wides
         painter.drawLines(lines[grades == grade].tolist())
 
 
-def _paint_probabilities(painter: QPainter, layout: Layout, tiles: Tiles) -> None:
-    column = layout.columns[-1]
-    for box, probability, label in zip(column.boxes, tiles.values.ravel(), column.labels, strict=True):
-        if probability >= 0.05:
+def _paint_outputs(painter: QPainter, layout: Layout, tiles: Tiles) -> None:
+    """Sigmoids need not add up to one, so only a softmax's are written as percentages."""
+    column, style = layout.columns[-1], ".0%" if layout.blueprint.output_activation == "softmax" else ".2f"
+    for box, output, label in zip(column.boxes, tiles.values.ravel(), column.labels, strict=True):
+        if output >= 0.05:
             left = box.right() + 10 + min(layout.label_room, label_width(label))
             line = QRectF(left, box.top(), PROBABILITY, box.height())
-            write(painter, line, f"{probability:.0%}", LEFT, "accent", 11, theme.MEDIUM)
+            write(painter, line, format(output, style), LEFT, "accent", 11, theme.MEDIUM)
 
 
 def _paint_tile(painter: QPainter, picture: QImage, box: QRectF, smooth: bool) -> None:
