@@ -18,7 +18,7 @@ from playground.ui.controls.widgets import column, frame
 from playground.ui.panels.evaluate import tab as evaluating
 from playground.ui.panels.evaluate.classes import ClassesCard
 from playground.ui.panels.evaluate.matrix import MatrixCard
-from playground.ui.panels.evaluate.regression import AgainstActualCard, ResidualsCard
+from playground.ui.panels.evaluate.regression import AgainstExpectedCard, ResidualsCard
 from playground.ui.panels.evaluate.roc import RocCard
 from playground.ui.panels.evaluate.rows import RowsCard
 from playground.ui.panels.evaluate.tab import EvaluateTab
@@ -287,14 +287,14 @@ def test_regression_then_other_data(open_window, tmp_path):
     scores = {"RMSE": metrics.root_mean_squared_error, "MAE": metrics.mean_absolute_error, "R²": metrics.r2_score}
     for name, score in scores.items():
         assert float(figure(user, name)) == pytest.approx(score(actual, predicted), rel=1e-3)
-    np.testing.assert_allclose(tab.card(AgainstActualCard).dots.getData(), [actual, predicted], atol=1e-4)
+    np.testing.assert_allclose(tab.card(AgainstExpectedCard).dots.getData(), [actual, predicted], atol=1e-4)
     np.testing.assert_allclose(tab.card(ResidualsCard).dots.getData(), [predicted, actual - predicted], atol=1e-4)
     assert sum(int(line[2]) for line in saved_numbers(user, "spread of residuals", tmp_path / "r.csv")[1:]) == 60
     user.click("Mistakes")
     misses = [abs(float(text)) for text in cells(caught_up(user).card(RowsCard).table, 3)]
     assert misses == sorted(misses, reverse=True)
     user.pick("Penguins")
-    assert caught_up(user).card(MatrixCard).isVisible() and not tab.card(AgainstActualCard).isVisible()
+    assert caught_up(user).card(MatrixCard).isVisible() and not tab.card(AgainstExpectedCard).isVisible()
 
 
 def test_a_model_whose_data_is_gone_says_so(open_window, tmp_path):

@@ -16,7 +16,7 @@ from playground.ui.plots.markers import paint_marker
 MARKER, LONGEST, GAP = 17, 180, 15  # pixels for a key's marker, for its text, and between keys
 MOST_KEYS = 30
 
-Key = tuple[str, str, str]  # text, colour, and a marker, "hollow" or "line"
+Key = tuple[str, str, str]  # text, colour, and a marker, "hollow", "line" or "dashed"
 
 
 def class_keys(encoding: Encoding) -> list[Key]:

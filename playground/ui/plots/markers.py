@@ -32,6 +32,9 @@ def paint_marker(painter: QPainter, centre: QPointF, colour: str, marker: str, s
     painter.setBrush(Qt.BrushStyle.NoBrush if marker == "hollow" else QColor(colour))
     if marker == "line":
         painter.drawRoundedRect(QRectF(centre.x() - 6, centre.y() - 1.5, 12, 3), 1.5, 1.5)
+    elif marker == "dashed":
+        for left in (-6, -1.5, 3):
+            painter.drawRect(QRectF(centre.x() + left, centre.y() - 1, 3, 2))
     elif marker == "hollow":
         painter.drawEllipse(centre, 4, 4)
     else:

@@ -37,7 +37,7 @@ def points_of(items: Sequence[Any], keys: Sequence[Key]) -> Iterator[Point]:
 
 def _named(keys: Sequence[Key], colour: str, marker: str | None = None) -> str:
     alike = [key for key in keys if key[1] == colour and marker in (None, key[2]) and key[2] != "hollow"]
-    alike = [key for key in alike if key[2] == "line"] or alike
+    alike = [key for key in alike if key[2] in ("line", "dashed")] or alike
     return alike[0][0] if len(alike) == 1 else ""
 
 

@@ -1,4 +1,4 @@
-"""For a numeric target: predicted against actual, and the residuals."""
+"""For a numeric target: predicted against expected, and the residuals."""
 
 import numpy as np
 import pyqtgraph as pg
@@ -61,16 +61,17 @@ class ScatterCard(RegressionCard):
         (across, up), (wide, high) = self.dots.getData(), self.plot.plotItem.vb.viewPixelSize()
         gaps = np.hypot((across - x) / wide, (up - y) / high)
         row = gaps.argmin()
-        actual, predicted = number(evaluation.expected[row]), number(evaluation.predicted[row])
-        return f"Row {evaluation.places[row] + 1}\nActual {actual}\nPredicted {predicted}" if gaps[row] < REACH else ""
+        expected, predicted = number(evaluation.expected[row]), number(evaluation.predicted[row])
+        text = f"Row {evaluation.places[row] + 1}\nExpected {expected}\nPredicted {predicted}"
+        return text if gaps[row] < REACH else ""
 
 
-class AgainstActualCard(ScatterCard):
-    heading = "Predicted against actual"
+class AgainstExpectedCard(ScatterCard):
+    heading = "Predicted against expected"
 
     def draw(self, evaluation: Regressed, target: str) -> None:
         limits = padded_range(np.r_[evaluation.expected[:MOST_ROWS], evaluation.predicted[:MOST_ROWS]])
-        self.plot.name_axes(f"Actual {target}", f"Predicted {target}")
+        self.plot.name_axes(f"Expected {target}", f"Predicted {target}")
         self.plot.set_limits(limits, limits)
         self.perfect.setData(np.array(limits), np.array(limits))
         self.scatter(evaluation.expected, evaluation.predicted, "Closer to the line is better")
@@ -82,7 +83,7 @@ class ResidualsCard(ScatterCard):
     def draw(self, evaluation: Regressed, target: str) -> None:
         limits = padded_range(evaluation.predicted[:MOST_ROWS])
         reach = 1.15 * float(np.abs(evaluation.residuals[:MOST_ROWS]).max()) or 1
-        self.plot.name_axes(f"Predicted {target}", "Actual − predicted")
+        self.plot.name_axes(f"Predicted {target}", "Expected − predicted")
         self.plot.set_limits(limits, (-reach, reach))
         self.perfect.setData(np.array(limits), np.zeros(2))
         self.scatter(evaluation.predicted, evaluation.residuals, "A pattern is something left to learn")
@@ -102,7 +103,7 @@ class SpreadCard(RegressionCard):
         look, top = {"brush": shade, "pen": pg.mkPen(None)}, 1.08 * counts.max()
         self.bars.setOpts(x=evaluation.histogram.middles, width=0.9 * (edges[1] - edges[0]), height=counts, **look)
         self.perfect.setData([0, 0], [0, top])
-        self.plot.name_axes(f"Actual − predicted {target}", "Rows")
+        self.plot.name_axes(f"Expected − predicted {target}", "Rows")
         self.plot.set_limits(padded_range(edges, 0.02), (0, top))
         self.note.setText(coverage(evaluation) or "The narrower around zero, the better")
 

@@ -67,7 +67,7 @@ class RocCard(ReportCard):
         self.note.setText(f"For finding {class_name(evaluation.dataset.encoding, 1)}")
         self._legend_title.hide()
         curve = (f"Area {evaluation.areas[1]:.3f}", theme.class_colour(1), "line")
-        self.legend.display([curve, ("Threshold", colours.ink, "o"), ("Guessing", colours.faint, "line")])
+        self.legend.display([curve, ("Threshold", colours.ink, "o"), ("Guessing", colours.faint, "dashed")])
 
     def _display_many(self, evaluation: Classified, known: list[int], picked: int | None) -> None:
         names, areas = evaluation.dataset.encoding.classes, evaluation.areas

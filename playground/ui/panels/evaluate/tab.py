@@ -17,7 +17,7 @@ from playground.ui.panels.evaluate.classes import ClassesCard
 from playground.ui.panels.evaluate.figures import Figures
 from playground.ui.panels.evaluate.matrix import MatrixCard
 from playground.ui.panels.evaluate.parts import PartChoice
-from playground.ui.panels.evaluate.regression import AgainstActualCard, ResidualsCard, SpreadCard
+from playground.ui.panels.evaluate.regression import AgainstExpectedCard, ResidualsCard, SpreadCard
 from playground.ui.panels.evaluate.roc import RocCard
 from playground.ui.panels.evaluate.rows import RowsCard
 from playground.ui.panels.evaluate.threshold import ThresholdCard
@@ -181,7 +181,7 @@ def _cards_for(page: Page, classes: int) -> tuple[list[type[ReportCard]], list[t
     left: list[type[ReportCard]]
     right: list[type[ReportCard]]
     if not classes:
-        left, right = [AgainstActualCard], [ResidualsCard, SpreadCard]
+        left, right = [AgainstExpectedCard], [ResidualsCard, SpreadCard]
     elif classes == 2:
         left, right = [MatrixCard, ClassesCard], [RocCard, ThresholdCard]
     else:

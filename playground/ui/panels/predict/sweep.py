@@ -75,7 +75,7 @@ class SweepPlot(QWidget):
         self.plot.name_axes(sweep.feature, "Probability" if encoding.classes else f"Predicted {encoding.target_name}")
         self.plot.set_limits(tuple(sweep.values[[0, -1]]), _height_range(encoding, sweep))
         keys = [(shortened(name, 20), shade, "line") for name, shade, _ in curves]
-        self.legend.display([("This row", colours.ink, "line"), *keys])
+        self.legend.display([("This row", colours.ink, "dashed"), *keys])
 
     def _explain(self, x: float, y: float) -> str:
         if not self.sweep:

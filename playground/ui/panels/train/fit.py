@@ -1,4 +1,4 @@
-"""For a numeric target: the fitted curve along a feature, or predicted against actual."""
+"""For a numeric target: the fitted curve along a feature, or predicted against expected."""
 
 import numpy as np
 import pyqtgraph as pg
@@ -19,7 +19,7 @@ from playground.ui.plots.baseline import Baseline
 from playground.ui.state.workspace import Workspace
 
 PLACES = 200
-AGAINST_ACTUAL = "Predicted against actual"
+AGAINST_EXPECTED = "Predicted against expected"
 
 
 class FitView(RowsView):
@@ -40,7 +40,7 @@ class FitView(RowsView):
         self._choice.setMaximumWidth(200)
         describe(self._choice, "Fit view", "Compare predictions with the truth, or follow them along one feature.")
         self._choice.activated.connect(self.invalidate)
-        self._axes: list[Axis | None] = []  # for each choice; None is predicted against actual
+        self._axes: list[Axis | None] = []  # for each choice; None is predicted against expected
         self._dotted: object = None  # what the dots show, along a feature
         self.plot.tighten()
         self.brush = Brush(workspace, self.plot)
@@ -55,7 +55,7 @@ class FitView(RowsView):
         dataset = self.workspace.dataset
         self._mean = float(encoding.decode_targets(dataset.train.targets.mean(dtype=np.float64))) if dataset else None
         self._choice.clear()
-        self._choice.addItems([f"Along {column_label(axis.name)}" if axis else AGAINST_ACTUAL for axis in self._axes])
+        self._choice.addItems([f"Along {column_label(axis.name)}" if axis else AGAINST_EXPECTED for axis in self._axes])
         self._choice.setCurrentIndex(len(self._axes) - 1 if len(encoding.features) == 1 else 0)
         self.dots.setOpacity(0.6 if self.rows and len(self.rows.targets) > 200 else 1)  # so that the line stands out
         self._choice.setHidden(bool(self.plotted and self.plotted.is_generated))  # the brush needs the curve
@@ -68,22 +68,22 @@ class FitView(RowsView):
         elif axis := self._axes[self._choice.currentIndex()]:
             self._draw_curve(encoding, axis)
         elif self.rows:
-            self._draw_against_actual(encoding, self.rows)
+            self._draw_against_expected(encoding, self.rows)
         if self._mean is None or not self.brush.isHidden():  # a plane is kept clear for painting
             self.baseline.hide()
         else:
             self.baseline.display(self._mean, "Always the mean")
 
-    def _draw_against_actual(self, encoding: Encoding, rows: ShownRows) -> None:
-        actual = encoding.decode_targets(rows.targets)
-        limits, self._dotted = padded_range(actual), None
-        self._label(f"Actual {encoding.target_name}", f"Predicted {encoding.target_name}", "Perfect", "faint")
+    def _draw_against_expected(self, encoding: Encoding, rows: ShownRows) -> None:
+        expected = encoding.decode_targets(rows.targets)
+        limits, self._dotted = padded_range(expected), None
+        self._label(f"Expected {encoding.target_name}", f"Predicted {encoding.target_name}", "Perfect", "faint")
         self.plot.set_limits(limits, limits)
         self.line.setData(np.array(limits), np.array(limits))
         self.line.show()
 
         def place(predicted: NDArray[np.floating]) -> None:
-            self.dots.display(actual, predicted, rows.held_back, None, within=limits)
+            self.dots.display(expected, predicted, rows.held_back, None, within=limits)
             self.dots.show()
             self._note_if_outside(predicted, limits)
 
