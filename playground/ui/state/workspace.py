@@ -26,7 +26,7 @@ EAGER_TICK = 2  # milliseconds, while they do
 QUICK_TICK = 16
 FRAME_TICK = int(FRAME_SECONDS * 1000) - 1  # while training wants the time
 SPLIT = ("validation", "test", "split_seed")
-RETRAIN = "{} has changed since this model was trained on it. Restart to train on it as it is."
+RETRAIN = "{} has changed since this model was trained on it. Click Restart, beside Train, to start afresh."
 
 
 class Workspace(QObject):

@@ -201,16 +201,13 @@ def _fields(runs: Sequence[KeptRun], labels: Sequence[str]) -> list[Field]:
         return worded_field(name, values, text, help)
 
     states = [_state(run) for run in runs]
+    state = text_field("State", states, "How it ended. An adjusted run was changed while it trained.")
     return [
         text_field("Run", [run.title for run in runs]),
         *(scores(name, part) for name, part in PARTS.items() if any(part in run.scores for run in runs)),
         number_field("Parameters", [run.parameters for run in runs], "{:,}".format),
         number_field("Time", [run.train_seconds for run in runs], seconds_text, "Spent in the training loop."),
-        *(
-            [replace(text_field("State", states), is_wrong=lambda row: runs[row].status == "diverged")]
-            if any(states)
-            else []
-        ),
+        *([replace(state, is_wrong=lambda row: runs[row].status == "diverged")] if any(states) else []),
         *(setting_field([run.experiment for run in runs], label) for label in labels),
         replace(
             text_field("When", [_when(run.began) for run in runs]), keys=lambda: np.array([run.began for run in runs])
@@ -220,7 +217,7 @@ def _fields(runs: Sequence[KeptRun], labels: Sequence[str]) -> list[Field]:
 
 def _state(run: KeptRun) -> str:
     ending = {"finished": "", "unfinished": f"left at epoch {run.epochs:,.0f}"}.get(run.status, run.status)
-    return ", ".join(filter(None, [ending, "changed on the way" * run.adjusted])).capitalize()
+    return ", ".join(filter(None, [ending, "adjusted" * run.adjusted])).capitalize()
 
 
 def _when(began: float) -> str:
