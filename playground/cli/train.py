@@ -44,11 +44,13 @@ def run(arguments: Namespace) -> int:
         following(training, arguments.logdir) as log,
         _progress(training) as show_progress,
     ):
-        while training.status == "ready" and not interrupted.is_set():
-            training.advance(log())
-            show_progress()
-        if arguments.out and training.status != "diverged":
-            training.model().save(arguments.out, resumable=not arguments.lean)
+        try:
+            while training.status == "ready" and not interrupted.is_set():
+                training.advance(log())
+                show_progress()
+        finally:  # a log that fills its disk ends the run, but must not lose it
+            if arguments.out and training.status != "diverged":
+                training.model().save(arguments.out, resumable=not arguments.lean)
     if interrupted.is_set():
         saved = f" Saved {arguments.out}." if arguments.out else ""
         say(f"Stopped at epoch {training.epoch:.2f}.{saved}")

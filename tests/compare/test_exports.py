@@ -1,5 +1,6 @@
 """Exports are judged by running them."""
 
+import errno
 import json
 import subprocess
 import sys
@@ -159,3 +160,14 @@ def test_a_log_folder_that_is_a_file_is_refused(command, tmp_path):
     (tmp_path / "log").write_text("mine")
     status, _, error = command("train", "iris", "--logdir", tmp_path / "log")
     assert status == 2 and "TensorBoard" in error
+
+
+def test_a_log_that_fills_its_disk_loses_no_training(command, tmp_path, monkeypatch):
+    def write_event(_, event):
+        if event.step:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("tensorboardX.event_file_writer.EventsWriter.write_event", write_event)
+    status, _, error = command("train", "iris", "--logdir", tmp_path, "--out", tmp_path / "iris.safetensors")
+    assert status == 2 and "No space left" in error
+    assert playground.load(tmp_path / "iris.safetensors").record.step > 0
