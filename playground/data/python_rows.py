@@ -18,6 +18,7 @@ from playground.experiment import Shape, shape_text
 Cells = list[Any] | NDArray[Any]  # of one column; an array only if they are numbers
 
 _NUMBER_TYPES = {int, float, np.int64, np.float64, type(None)}
+_NO_ROWS = (set, frozenset, bytes)  # which would be read in any order, or letter by letter
 _GAPS: dict[str, Any] = dict.fromkeys(USUAL_GAPS, "nan")
 
 
@@ -33,7 +34,7 @@ def cells_by_feature(rows: Any, matcher: Matcher) -> Iterable[list[Cells]]:
         return [[_cells(columns[place]) for place in matcher.by_name(list(map(str, rows)))]]
     if isinstance(rows, np.ndarray) and rows.ndim == 2:
         return [[_cells(np.asarray(rows)[:, place]) for place in matcher.by_position(rows.shape[1])]]
-    rows = [rows] if hasattr(rows, "keys") or _is_cell(rows) else list(rows)
+    rows = [rows] if hasattr(rows, "keys") or _is_cell(rows) else _in_order(rows)
     if rows and all(map(_is_cell, rows)):
         rows = [[cell] for cell in rows] if len(matcher.features) == 1 else [rows]
     return _transposed(rows, matcher)
@@ -64,7 +65,7 @@ def pixel_rows(images: Any, shape: Shape) -> NDArray[np.uint8]:
     except (TypeError, ValueError):
         raise InputError(f"{expected}, each as an array of numbers.") from None
     layouts = [shape, (size,), *([shape[:2]] if shape[2] == 1 else [])]
-    if pixels.shape not in layouts and pixels.shape[1:] not in layouts:
+    if pixels.shape not in [*layouts, (0,)] and pixels.shape[1:] not in layouts:
         raise InputError(f"{expected}, not an array of {shape_text(pixels.shape) or 'one number'}.")
     if not ((pixels >= 0) & (pixels <= 255)).all():
         raise InputError("Pixels must run from 0 to 255, or as fractions from 0 to 1.")
@@ -84,9 +85,15 @@ def _transposed(rows: list[Any], matcher: Matcher) -> Iterator[list[Cells]]:
             elif _is_cell(row):
                 raise InputError(f"Each row must be a list of values or a dict of them by name, not {row!r}.")
             else:
-                values = list(row)
+                values = _in_order(row)
                 cells += map(values.__getitem__, by_position(len(values)))
         yield [cells[place::width] for place in range(width)]
+
+
+def _in_order(items: Any) -> list[Any]:
+    if isinstance(items, _NO_ROWS):
+        raise InputError(f"Rows must be lists of values or dicts of them by name, not {type(items).__name__}.")
+    return list(items)
 
 
 def _plain_numbers(cells: list[Any]) -> Floats | None:
@@ -111,4 +118,4 @@ def _is_column(value: object) -> bool:
 
 
 def _is_cell(value: object) -> bool:
-    return isinstance(value, str) or not hasattr(value, "__iter__")
+    return isinstance(value, str) or not hasattr(value, "__iter__") or getattr(value, "ndim", None) == 0

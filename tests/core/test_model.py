@@ -101,6 +101,9 @@ def test_a_failed_save_says_so_and_leaves_nothing(tmp_path, iris):
         (lambda _: playground.train("iris", target=True), "a column's name, or its position"),
         (lambda _: playground.train("iris", epochs=np.arange(2)), "epochs must be a whole number"),
         (lambda _: playground.load(None), "text or a path, not NoneType"),
+        (lambda model: model.predict([{5.1, 3.5, 1.4, 0.2}]), "not set"),
+        (lambda model: model.predict(b"abcd"), "not bytes"),
+        (lambda model: model.predict(np.array(3.0)), "4"),
         (lambda model: model.save("a\0b"), "null"),
         (lambda model: export(model, ".", "numpy"), "it is a folder"),
         (lambda model: export(model, "iris.pb", "keras"), "onnx, numpy, pytorch"),
@@ -109,6 +112,10 @@ def test_a_failed_save_says_so_and_leaves_nothing(tmp_path, iris):
 def test_a_mistaken_argument_is_an_input_error(iris, mistake, cause):
     with pytest.raises(InputError, match=cause):
         mistake(iris)
+
+
+def test_no_rows_get_no_answers(iris):
+    assert iris.predict([]) == playground.load("digits").predict([]) == []
 
 
 def test_numpy_numbers_are_settings_and_text_is_a_path(tmp_path):
