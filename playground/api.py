@@ -56,8 +56,6 @@ def _start_saved(
     experiment, model, fingerprint = read_saved(file)
     # Other data for a preset is meant to differ, but a model's is meant to be the same, in a new place.
     data = _with_data(experiment, source, None).data
-    with naming(file):
-        as_path(data.source)
     change = change_since(fingerprint, data, Path(file).name) if model or source is None else ""
     try:
         with naming(file):

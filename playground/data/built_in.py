@@ -67,7 +67,7 @@ def with_absolute_source(experiment: Experiment, folder: Path) -> Experiment:
     """As read from a preset in this folder."""
     if experiment.data.source in BUILT_IN:
         return experiment
-    return experiment.with_data(source=str((folder / path_of(experiment.data)).resolve()))
+    return experiment.with_data(source=os.path.realpath(folder / path_of(experiment.data)))
 
 
 def with_relative_source(experiment: Experiment, folder: Path) -> Experiment:
@@ -75,7 +75,7 @@ def with_relative_source(experiment: Experiment, folder: Path) -> Experiment:
     if experiment.data.source in BUILT_IN:
         return experiment
     try:
-        source = Path(os.path.relpath(path_of(experiment.data).resolve(), folder.resolve())).as_posix()
+        source = Path(os.path.relpath(os.path.realpath(path_of(experiment.data)), folder.resolve())).as_posix()
     except ValueError:  # on another drive
         return experiment
     return experiment.with_data(source=f"./{source}" if source in BUILT_IN else source)

@@ -21,10 +21,8 @@ _recent: Recent[str] = Recent(8)
 
 
 def has_moved(data: Data) -> bool:
-    try:
-        return data.source not in BUILT_IN and not path_of(data).exists()
-    except OSError:
-        return False  # reading it will say what is wrong
+    """Or is out of reach, as in the home folder of whoever saved the preset."""
+    return data.source not in BUILT_IN and not os.path.exists(path_of(data))  # noqa: PTH110 (Path's own would raise)
 
 
 def fingerprint_of(data: Data) -> str:

@@ -29,6 +29,7 @@ from playground.data.tables.roles import (
 from playground.data.tables.table import Table, read_table
 from playground.errors import InputError
 from playground.experiment import Data, Shape
+from playground.storage import as_path
 
 _IMAGE_SETTINGS = ("image_size", "image_mode")
 _TABLE_SETTINGS = ("task", "header", "decimal")
@@ -94,7 +95,7 @@ class Preview:
 
 def read_preview(data: Data, progress: Progress | None = None) -> Preview:
     """Raises an InputError if the source cannot be read; choices that cannot be trained on give a `problem`."""
-    progress, path = progress or unwatched, path_of(data)
+    progress, path = progress or unwatched, as_path(path_of(data))
     title = path.name if path.is_dir() else Path(path.name.removesuffix(".gz")).stem
     if built_in := BUILT_IN.get(data.source):
         data, title = built_in.completed(data), built_in.title

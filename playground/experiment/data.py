@@ -3,7 +3,7 @@
 from numbers import Real
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from playground.experiment.settings import Setting, Text, Value
 from playground.experiment.training import MAX_SEED
@@ -22,6 +22,12 @@ CLASS_NAMES = tuple("ABCDEF")
 PATTERNED = ("circles", "moons", "quadrants", "blobs", "spirals", "curve", "surface")
 
 _TYPED_TERMS = str.maketrans("₁₂²", "122", " _^*×·()")
+
+
+def _source(typed: str) -> str:
+    if "\0" in typed:
+        raise ValueError("no file's name holds a null character.")
+    return typed
 
 
 def _column(typed: Any) -> Any:
@@ -53,7 +59,7 @@ def _point(typed: Any) -> Point:
 
 
 class Data(Value):
-    source: Text  # a built-in name or a path
+    source: Annotated[Text, AfterValidator(_source)]  # a built-in name or a path
     target: Annotated[int | str | None, BeforeValidator(_column)] = None
     validation: Annotated[
         float, Setting("Validation", "The share of rows held back to watch training.", 0, 0.9, rare=True)

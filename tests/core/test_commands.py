@@ -95,6 +95,18 @@ def test_a_preset_that_is_too_much_for_the_parser_is_named(command, tmp_path, va
     assert status == 2 and "odd.toml is not valid TOML" in err
 
 
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [("loop.csv", "--data"), ("x" * 300, "--data"), ("a\\u0000", "null")],
+    ids=["loop", "long", "0"],
+)
+def test_a_preset_whose_data_is_out_of_reach_says_so(command, tmp_path, source, cause):
+    (tmp_path / "loop.csv").symlink_to("loop.csv")
+    (tmp_path / "theirs.toml").write_text(f'format = 1\ndata.source = "{source}"')
+    status, _, err = command("train", tmp_path / "theirs.toml")
+    assert status == 2 and "theirs.toml" in err and cause in err
+
+
 def test_a_read_only_destination_is_refused_before_training(command, tmp_path, monkeypatch):
     monkeypatch.setattr(os, "access", lambda place, _: place != tmp_path)  # chmod would not stop an administrator
     status, _, err = command("train", "xor", "--out", tmp_path / "xor.safetensors")

@@ -188,3 +188,10 @@ def test_a_picture_from_mnist_keeps_its_pixels(tmp_path):
     mnist = load_dataset(Data(source="mnist"))
     Image.fromarray(255 - mnist.test.inputs[0].reshape(28, 28)).save(tmp_path / "inverted.png")
     assert read_new_rows(tmp_path / "inverted.png", mnist.encoding).inputs[0].tolist() == mnist.test.inputs[0].tolist()
+
+
+def test_links_that_lead_nowhere_are_passed_over(tmp_path):
+    folder = as_folders(tmp_path / "stripes", *stripes(10))
+    for link in (folder / "loop", folder / "0" / "loop.png"):
+        link.symlink_to(link.name)
+    assert read_preview(Data(source=str(folder))).rows == 10

@@ -35,11 +35,12 @@ def is_picture(path: Path) -> bool:
 
 
 def entries_in(folder: str | Path) -> list[os.DirEntry[str]]:
-    """By name, less those that are hidden."""
+    """By name, less those that are hidden and links that lead nowhere."""
     try:
         with os.scandir(folder) as entries:
             shown = (entry for entry in entries if not entry.name.startswith((".", "__MACOSX")))
-            return sorted(shown, key=attrgetter("name"))
+            real = (entry for entry in shown if not entry.is_symlink() or Path(entry).exists())
+            return sorted(real, key=attrgetter("name"))
     except OSError as error:
         raise InputError(f"Could not read {folder}: {error.strerror}.") from None
 
