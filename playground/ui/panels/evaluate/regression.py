@@ -74,7 +74,7 @@ class AgainstExpectedCard(ScatterCard):
         self.plot.name_axes(f"Expected {target}", f"Predicted {target}")
         self.plot.set_limits(limits, limits)
         self.perfect.setData(np.array(limits), np.array(limits))
-        self.scatter(evaluation.expected, evaluation.predicted, "Closer to the line is better")
+        self.scatter(evaluation.expected, evaluation.predicted, "On the line is exact")
 
 
 class ResidualsCard(ScatterCard):

@@ -16,7 +16,7 @@ from playground.ui import theme
 from playground.ui.controls.forms import spelling
 from playground.ui.controls.widgets import button, column, describe, label, row
 from playground.ui.painting.paint import CENTRE, colour, fill, outline, write
-from playground.ui.plots import Key, Legend, Plot, pen
+from playground.ui.plots import Key, Legend, Plot, dashed_pen, pen
 from playground.ui.state.workspace import Workspace
 from playground.ui.views.view import View
 
@@ -137,14 +137,14 @@ class FunctionsView(View):
         self._figures[0].setText(f"Weight w = {figure(neuron.weight)}")
         self._figures[1].setText(f"Bias b = {figure(neuron.bias)}")
         keys: list[Key] = [("This neuron", colours.accent, "line"), ("With w = 1 and b = 0", colours.faint, "line")]
-        self._legend.display([*keys, ("Where z = 0", colours.ink, "line")])
+        self._legend.display([*keys, ("Where z = 0", colours.ink, "dashed")])
         captions = [("Activation", "a", written.value), ("Derivative", "da/dz", written.slope)]
         for at, (plot, (name, symbol, template)) in enumerate(zip(self._plots, captions, strict=True)):
             self._formulas[at].setText(f"{name}:  {symbol} = {template.format(z='z', a='a')}")
             curves = neuron.plain[neuron.function][at], neuron.curves[at]
             for each, curve, (text, shade, _), width in zip(self._lines[at], curves, keys[::-1], (1.5, 3), strict=True):
                 each.setData(INPUTS, curve, pen=pen(shade, width), name=text)
-            self._middles[at].setPen(pen(colours.ink, 1))
+            self._middles[at].setPen(dashed_pen(colours.ink))
             self._middles[at].setValue(-neuron.bias / neuron.weight if neuron.weight else 99)
             plot.name_axes("Input x", symbol)
             plot.set_limits((-5, 5), padded_range(np.append(curves[0], 0), 0.1))  # it holds still as the curve moves
