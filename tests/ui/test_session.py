@@ -1,9 +1,11 @@
 """What comes back after a restart or a crash."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +14,7 @@ import pytest
 import playground
 from playground.files.presets import read_preset
 from playground.files.sessions import NAME, Session
+from playground.ui.session import autosave
 from playground.ui.session.folders import MOST_SPARE, SessionFolder, sessions_folder
 from tests.ui.owner import fruit, turn_to, write_table
 
@@ -22,6 +25,10 @@ def same_weights(one, other):
 
 def folders():
     return [file.parent for file in sessions_folder().glob(f"*/{NAME}")]
+
+
+def checkpoints():
+    return sessions_folder().glob("*/*.safetensors")
 
 
 def with_unsaved_edit(user, units="3"):
@@ -89,6 +96,18 @@ def test_a_killed_window_comes_back_and_ends_where_it_would_have(launch, qtbot):
     assert same_weights(user.snapshot.model, playground.train(user.experiment))
 
 
+def test_a_slow_disk_does_not_put_off_the_next_checkpoint(launch, monkeypatch):
+    monkeypatch.setattr(autosave, "INTERVAL", 20)
+    monkeypatch.setattr(autosave, "SOONEST", 0)
+    monkeypatch.setattr(os, "fsync", lambda _: time.sleep(0.35))
+    user, written = launch("xor"), set()
+    user.workspace.edit(user.experiment.with_training(epochs=10**9))
+    user.settle()
+    user.click("Train")
+    user.wait(lambda: written.update(file.stat().st_mtime_ns for file in checkpoints()) or len(written) > 1)
+    assert user.workspace.present.playing
+
+
 def test_two_windows_each_come_back_once(launch):
     windows = [launch(), launch()]
     left = {with_unsaved_edit(user, units) for user, units in zip(windows, "35", strict=True)}
@@ -147,7 +166,7 @@ def test_a_damaged_checkpoint_costs_only_the_run(launch):
     user = launch("iris")
     user.train()
     user.window.close()
-    (file,) = sessions_folder().glob("*/*.safetensors")
+    (file,) = checkpoints()
     file.write_bytes(file.read_bytes()[:200])
     again = launch()
     assert again.experiment == user.experiment and "not its trained network" in again.find("Message").text()

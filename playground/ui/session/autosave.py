@@ -24,8 +24,8 @@ from playground.ui.window import Window
 
 INTERVAL = 500  # milliseconds between checks for changes
 SAFE_AFTER = 4  # checks with the data loaded, after which a restored session has done no harm
-CHECKPOINT_SECONDS = 5  # between checkpoints of a run under way, at least
-TIME_SHARE = 0.01  # of training, at most, goes by while one is written
+SOONEST, LATEST = 5, 60  # seconds between checkpoints of a run under way
+TIME_SHARE = 0.01  # of a core goes to writing them, within those bounds
 PATIENCE = 5  # seconds, for the trainer to hand its run over
 
 
@@ -126,7 +126,7 @@ class Autosave(QObject):
         with self._writing:
             if self._closed and not last:
                 return
-            place, began = self._folder.path, time.monotonic()
+            place, began = self._folder.path, time.thread_time()
             self._folder.make()
             try:
                 for written, state, future in fetched:
@@ -134,8 +134,8 @@ class Autosave(QObject):
                     if model and model.is_finite:
                         model.save(Checkpoint(id=written.id).path(place))
                     written.state = state
-                    seconds = time.monotonic() - began
-                    self._next_checkpoint = began + max(CHECKPOINT_SECONDS, seconds / TIME_SHARE)
+                    rest = (time.thread_time() - began) / TIME_SHARE  # waiting for the disk costs training nothing
+                    self._next_checkpoint = time.monotonic() + min(max(rest, SOONEST), LATEST)
             finally:  # a disk with no room for the weights may have room for the rest
                 runs = {"run": session.run, "earlier_run": session.earlier_run}
                 missing = {key: None for key, run in runs.items() if run and not run.path(place).exists()}
@@ -145,7 +145,7 @@ class Autosave(QObject):
             self._written, self._has_failed = session, False
 
     def _failed(self, error: Exception) -> None:
-        self._next_checkpoint = time.monotonic() + CHECKPOINT_SECONDS
+        self._next_checkpoint = time.monotonic() + SOONEST
         if isinstance(error, TimeoutError):
             return  # the trainer is busy with one long step
         if not self._has_failed:
