@@ -165,6 +165,12 @@ def test_regression_is_drawn_and_painted(open_window, name, kind, brush, rest):
     assert user.experiment.data.painted == (pytest.approx((1, -2, *rest), abs=0.1),)
 
 
+def test_no_axes_are_offered_before_the_data_is_shown(open_window):
+    view = BoundaryView(open_window("iris").workspace)
+    assert not any(choice.isVisibleTo(view) for choice in view._choices)
+    view.deleteLater()
+
+
 def test_hard_shading_wrong_rows_and_components(open_window):
     user = open_window("iris")
     user.settle()

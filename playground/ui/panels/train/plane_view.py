@@ -72,6 +72,7 @@ class PlaneView(RowsView):
         self._components = toggle("PCA", help, self._choose_components, "feature")
         self._components.setAccessibleName("Principal components")
         self._chooser = frame(row(*((choice, 1) for choice in self._choices), self._components, gap=4))
+        self._chooser.hide()  # until there is data to choose among
         self._slice_note, self._sample_note = Line("caption"), label(kind="caption")
         self._overflow = Legend()
         self.plot.plotItem.vb.sigResized.connect(self._resized)
