@@ -13,6 +13,8 @@ from playground.files.ladder import LADDER
 from playground.files.presets import read_preset
 
 GOALS = {"mnist-quick": (0.99, 5), "mnist-best": (0.996, 60)}  # test accuracy, and seconds of training
+IN_PYTORCH = {"mnist-uniform": 0.8633}  # with one seed, where the course gives no figure
+LARGE_WEIGHTS = ("mnist-uniform", "mnist-softmax", "mnist-mlp")  # at the start, which makes the seed matter more
 
 
 class Outcome(NamedTuple):
@@ -25,6 +27,11 @@ def outcome_of(experiment):
     run = playground.start(experiment)
     run.finish()
     return Outcome(run.scores(run.dataset.train).accuracy, run.scores(run.dataset.test).accuracy, run.train_seconds)
+
+
+def is_met(rung, accuracy):
+    tolerance = 0.01 if rung.preset in LARGE_WEIGHTS else 0.005
+    return accuracy >= (rung.published or IN_PYTORCH[rung.preset]) - tolerance
 
 
 def main():
@@ -41,8 +48,8 @@ def main():
         outcomes = [outcome_of(read_preset(name).with_training(seed=seed)) for seed in range(arguments.seeds)]
         _, accuracy, seconds = map(statistics.median, zip(*outcomes, strict=True))
         if rung := rungs.get(name):
-            met = rung.is_met_by(accuracy)
-            target = f"{rung.published:.2%}" if rung.published else f"none; PyTorch {rung.peer:.2%}"
+            met = is_met(rung, accuracy)
+            target = f"{rung.published:.2%}" if rung.published else f"none; PyTorch {IN_PYTORCH[name]:.2%}"
         else:
             least, most_seconds = GOALS[name]
             met, target = accuracy >= least and seconds <= most_seconds, f"goal {least:.1%} in {most_seconds} s"

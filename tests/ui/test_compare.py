@@ -156,7 +156,7 @@ def test_the_ladder_trains_the_rungs_that_lack_a_result(open_window):
     user.wait(lambda: columns(ladder.table)["Here"][:2] == ["–", "50.00%"])
     carry_out(user, ladder, "Run the ladder")
     user.wait(lambda: columns(ladder.table)["Seeds"] == ["1"] * len(LADDER))
-    assert LADDER[0].is_met_by(float(columns(ladder.table)["Here"][0][:-1]) / 100)
+    assert float(columns(ladder.table)["Here"][0][:-1]) / 100 >= LADDER[0].published
 
 
 def test_a_fair_test_counts_the_seeds_that_solve_xor(open_window):
