@@ -52,8 +52,11 @@ def test_a_model_saved_while_training_on_resumes_bit_for_bit(open_window, tmp_pa
 
 
 @pytest.mark.parametrize("name", ["mine.toml", "mine.safetensors"])
-def test_a_moved_table_is_asked_for(open_window, saved, tmp_path, name):
+@pytest.mark.parametrize("out_of_reach", [False, True])
+def test_a_moved_table_is_asked_for(open_window, saved, tmp_path, name, out_of_reach):
     moved = saved.rename(tmp_path / "renamed.csv")
+    if out_of_reach:
+        saved.symlink_to(saved.name)
     user = open_window()
     user.drop(tmp_path / name)
     assert "fruit.csv, which is not in" in user.find("Message").text()

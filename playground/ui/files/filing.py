@@ -1,5 +1,6 @@
 """The file dialogs, the recent files that they start among, and writing what is saved."""
 
+import os
 import re
 from collections.abc import Callable
 from functools import partial
@@ -109,7 +110,7 @@ class Filing(QObject):
         data = self._workspace.experiment.data
 
         def guarded(path: Path) -> Then | None:
-            if path.resolve() == path_of(data).resolve():
+            if os.path.realpath(path) == os.path.realpath(path_of(data)):
                 raise InputError(f"Saving the {noun} as {path.name} would replace the data. Choose another name.")
             return write(path)
 

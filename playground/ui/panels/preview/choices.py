@@ -12,6 +12,7 @@ from playground.analysis.names import column_label
 from playground.analysis.survey import Survey
 from playground.data import BUILT_IN
 from playground.data.built_in import path_of
+from playground.data.fingerprint import has_moved
 from playground.data.images.albums import is_album
 from playground.errors import InputError
 from playground.experiment import Data
@@ -118,7 +119,7 @@ class Choices(QWidget):
 def _settings(survey: Survey) -> set[str]:
     data, preview, built_in = survey.data, survey.preview, BUILT_IN.get(survey.data.source)
     if preview is None:
-        if built_in or not path_of(data).exists():
+        if built_in or has_moved(data):
             return set()
         return {"image_size", "image_mode"} if is_album(path_of(data)) else {"header", "decimal"}
     if preview.parts is not None:  # a generated set
