@@ -56,7 +56,7 @@ def write(path: Path, experiment: Experiment, encoding: Encoding, weights: Array
     try:
         write_atomically(path, lambda draft: safetensors.numpy.save_file(arrays, draft, metadata))
     except safetensors.SafetensorError as error:
-        raise InputError(f"Could not save {path}: {error}.") from error
+        raise InputError(f"Could not save {path}: {str(error).split(': ')[-1].split(' (os ')[0]}.") from error
 
 
 def read(path: Path) -> tuple[Experiment, Encoding, Arrays, Record]:

@@ -53,7 +53,8 @@ def room_for(size):
 def test_with_no_room_the_old_files_stay_whole(models, tmp_path, name):
     SAVES[name](models[0], tmp_path / name)
     before = contents(tmp_path)
-    with pytest.raises(InputError, match=r"Could not save .*mine.*too large"), room_for(len(before[name]) - 20):
+    cause = r"Could not save .*mine[^:]*: File too large\.$"
+    with pytest.raises(InputError, match=cause), room_for(len(before[name]) - 20):
         SAVES[name](models[1], tmp_path / name)
     assert contents(tmp_path) == before
 

@@ -103,7 +103,8 @@ def _over_pixels(inputs: Column, deltas: np.ndarray) -> Table:
 
 def _with_outcome(example: Example, explanation: str) -> str:
     before, after = figure(example.loss), figure(example.loss_after)
-    return f"{explanation} With every layer updated, this example's loss would go from {before} to {after}."
+    outcome = f"stay at about {before}" if before == after else f"go from {before} to {after}"
+    return f"{explanation} With every layer updated, this example's loss would {outcome}."
 
 
 def _caveat(example: Example) -> str:
