@@ -8,11 +8,19 @@ from PySide6.QtWidgets import QApplication, QLabel, QScrollArea
 from playground.experiment import Dense, Training
 from playground.ui import theme
 from playground.ui.controls import numbers
+from playground.ui.controls.forms import Field, Form
 from playground.ui.controls.widgets import Line
 
 
 def texts(widget):
     return " | ".join(label.text() for label in widget.findChildren(QLabel) if label.isVisible())
+
+
+def test_a_form_takes_all_its_fields_with_it(open_window):
+    form = Form(Training.controls(), lambda _: None)
+    form.display(Training())
+    assert len(form.findChildren(Field)) == len(Training.controls())
+    assert not all(field.isVisibleTo(form) for field in form.findChildren(Field))
 
 
 def test_layers_are_duplicated_dragged_removed_and_all_undone(open_window):

@@ -141,6 +141,9 @@ class Form(QWidget):
         self._value: Value | None = None
         self._columns = len(controls) if pills else 2
         self._fields = [Field(control, self._setter(control), pills) for control in controls]
+        for field in self._fields:
+            field.setParent(self)  # or one that is never placed would outlive the form, and keep it alive
+            field.hide()
         self._placed: list[Field] = []
         self._grid = grid(5 if pills else 8, 6)
         for index in range(self._columns):
