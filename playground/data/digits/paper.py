@@ -18,7 +18,7 @@ _FAINTEST = 10  # grey levels
 Place = tuple[slice, slice]
 
 
-def find_mark(grey: "Image") -> tuple[Ink, Ink]:
+def find_mark(grey: Image) -> tuple[Ink, Ink]:
     """The whole picture turned light on dark, and the character alone, cropped. That has no pixels if none is found."""
     page = _reduced(grey)
     is_dark, ink = _ink(page)
@@ -38,13 +38,13 @@ def stroke_width(ink: np.ndarray) -> float:
     return float(2 * ink.sum() / max(np.hypot(*np.gradient(ink)).sum(), 1e-6))
 
 
-def _reduced(grey: "Image") -> np.ndarray:
-    small = grey.copy()
-    small.thumbnail((_SIDE, _SIDE))
-    return np.asarray(small, np.float32)
+def _reduced(grey: Image) -> np.ndarray:
+    scale = min(_SIDE / max(grey.size), 1)
+    width, height = (max(round(side * scale), 1) for side in grey.size)  # `thumbnail` leaves a thin strip no pixels
+    return np.asarray(grey.resize((width, height), reducing_gap=2), np.float32)
 
 
-def _around(grey: "Image", place: Place, scale: float, margin: float) -> "Image":
+def _around(grey: Image, place: Place, scale: float, margin: float) -> Image:
     room = max(margin * max(side.stop - side.start for side in place), 4)
     (top, bottom), (left, right) = ((scale * (side.start - room), scale * (side.stop + room)) for side in place)
     return grey.crop((max(left, 0), max(top, 0), min(right, grey.width), min(bottom, grey.height)))
