@@ -66,7 +66,7 @@ def read_json(path: Path, limit: int) -> dict[str, Any]:
     content = read_bytes(path, limit)
     try:
         fields = json.loads(content)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         fields = None
     if not isinstance(fields, dict):
         raise InputError("it is damaged.")

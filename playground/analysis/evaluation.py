@@ -44,7 +44,7 @@ class Curve:
 @dataclass(frozen=True, eq=False)
 class Histogram:
     counts: Indices
-    edges: Floats
+    edges: NDArray[np.floating]
 
     @classmethod
     def of(cls, values: NDArray[np.floating], low: float, high: float, rows: int) -> Self:

@@ -54,7 +54,7 @@ class PlottedData:
         """Let the edges take in what has been painted since they were set."""
         vars(self).pop("slice", None)
 
-    def keep_edges_of(self, earlier: "PlottedData") -> None:
+    def keep_edges_of(self, earlier: PlottedData) -> None:
         """So that the plane holds still under the brush."""
         if self.is_generated and self.slice and earlier.slice:
             self.slice = Slice(self.slice.axes, earlier.slice.limits, self.slice.others)

@@ -50,7 +50,7 @@ class Space:
     activations: tuple[str, ...] = ("relu", "tanh", "gelu")
 
     @classmethod
-    def suiting(cls, experiment: Experiment, dataset: Dataset) -> "Space":
+    def suiting(cls, experiment: Experiment, dataset: Dataset) -> Space:
         rows, pictures = len(dataset.train), dataset.encoding.is_image
         adaptive = experiment.training.optimizer in ("adam", "adamw", "rmsprop")
         ranges: dict[str, tuple[float, float]] = {
@@ -67,11 +67,11 @@ class Space:
     def range(self, name: str) -> tuple[Any, Any]:
         return getattr(self.low, name), getattr(self.high, name)
 
-    def with_ranges(self, ranges: Mapping[str, tuple[Any, Any]]) -> "Space":
+    def with_ranges(self, ranges: Mapping[str, tuple[Any, Any]]) -> Space:
         low, high = ({name: ends[end] for name, ends in ranges.items()} for end in (0, 1))
         return replace(self, low=self.low.replace(**low), high=self.high.replace(**high))
 
-    def checked(self) -> "Space":
+    def checked(self) -> Space:
         for name, control in RANGES.items():
             (low, high), label = self.range(name), control.setting.label
             if low > high:

@@ -29,7 +29,7 @@ class Slice:
     def ticks(self, count: int) -> list[Floats]:
         return [np.linspace(low, high, count) for low, high in self.limits]
 
-    def widened(self, shape: float) -> "Slice":
+    def widened(self, shape: float) -> Slice:
         """To this width for its height, so that both axes have one scale. Both must be centred on zero."""
         (_, across), (_, up) = self.limits
         across, up = max(across, up * shape), max(up, across / shape)

@@ -43,7 +43,7 @@ class Scorer:
     datasets: Sequence[Dataset]  # one, or one for each fold
 
     @classmethod
-    def of(cls, data: Data, folds: int = 0) -> "Scorer":
+    def of(cls, data: Data, folds: int = 0) -> Scorer:
         """A table without validation rows is cut into folds. Only a tiny teaching set is scored on training rows."""
         dataset = load_dataset(data)
         if not folds and not dataset.validation and len(dataset.train) >= FEWEST_TO_SPLIT:

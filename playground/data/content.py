@@ -7,11 +7,9 @@ import threading
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, Generic, TypeVar
+from typing import BinaryIO
 
 from playground.errors import InputError, naming
-
-Made = TypeVar("Made")
 
 MAX_BYTES = 2_000_000_000
 _PIECE = 4_000_000
@@ -68,7 +66,7 @@ def _unzipped(zipped: BinaryIO) -> bytes:
     return unzipped.getvalue()
 
 
-class Recent(Generic[Made]):
+class Recent[Made]:
     """The last few things made from files, kept for as long as those files do not change. Only one may be large."""
 
     def __init__(self, count: int, is_large: Callable[[Made], bool] = lambda _: False) -> None:
@@ -79,7 +77,7 @@ class Recent(Generic[Made]):
     def get(self, paths: Iterable[str | Path], choices: Hashable, make: Callable[[], Made]) -> Made:
         try:
             key = choices, hash(tuple(map(_stamp, paths)))
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return make()  # which says what is wrong with the file
         with self._lock:
             made = self._made.pop(key, None)

@@ -32,7 +32,7 @@ class Part:
     def __len__(self) -> int:
         return len(self.targets)
 
-    def __add__(self, other: "Part") -> "Part":
+    def __add__(self, other: Part) -> Part:
         inputs: np.ndarray = np.concatenate([self.inputs, other.inputs])
         return Part(inputs, np.concatenate([self.targets, other.targets]))
 

@@ -37,7 +37,7 @@ def fingerprint_of(data: Data) -> str:
             return _recent.get(files, None, lambda: _checksum(_contents(files)))
         pictures = labelled_files(path)
         return _recent.get(pictures, path, lambda: _checksum(_outlines(pictures)))
-    except (OSError, InputError):
+    except OSError, InputError:
         return ""
 
 

@@ -62,7 +62,7 @@ def pixel_rows(images: Any, shape: Shape) -> NDArray[np.uint8]:
     try:
         given = np.asarray(images)
         pixels = given.astype(np.float32)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"{expected}, each as an array of numbers.") from None
     layouts = [shape, (size,), *([shape[:2]] if shape[2] == 1 else [])]
     if pixels.shape not in [*layouts, (0,)] and pixels.shape[1:] not in layouts:

@@ -6,27 +6,26 @@ import threading
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, Generic, ParamSpec, get_type_hints
+from typing import Any, get_type_hints
 
 import numba
 import platformdirs
 from numba.extending import register_jitable
 
 from playground.engine.pointers import Pointer
-from playground.engine.vectors import FEATURES, LANES, SPANS, Function, span_for
+from playground.engine.vectors import FEATURES, LANES, SPANS, span_for
 
-Arguments = ParamSpec("Arguments")
 Call = tuple[int, ...]  # a kernel's address, then its arguments
 
 MAX_ARGUMENTS = 12
 # Kernels neither raise nor allocate, and are called without wrappers, which would cost as much as a small layer.
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
-KERNELS: list["Kernel[...]"] = []
+KERNELS: list[Kernel[...]] = []
 _loading = threading.Lock()
 
 
-class Kernel(Generic[Arguments]):
+class Kernel[**Arguments]:
     """Its arguments are pointers and whole numbers. It checks no bounds: whoever plans the call must."""
 
     def __init__(self, function: Callable[Arguments, None], *variant: object) -> None:
@@ -66,7 +65,7 @@ class Kernel(Generic[Arguments]):
         return int(code.library.get_pointer_to_function(code.fndesc.llvm_func_name))
 
 
-class ByWidth(Generic[Arguments]):
+class ByWidth[**Arguments]:
     """Variants of a kernel over rows. `make(span, short)` gets the lanes in use, and whether a row fits in them."""
 
     def __init__(self, make: Callable[[int, bool], Kernel[Arguments]]) -> None:
@@ -76,7 +75,7 @@ class ByWidth(Generic[Arguments]):
         return self._short[span_for(columns)] if columns <= LANES else self._long
 
 
-def subroutine(function: Function) -> Function:
+def subroutine[Function: Callable[..., Any]](function: Function) -> Function:
     """A function with loops or branches of its own, for kernels to share."""
     register_jitable(forceinline=True, **_OPTIONS)(function)
     return function

@@ -82,7 +82,7 @@ class Values:
     passing: bool = False  # they last only within a task, so each thread uses the same room for all of its slices
 
     @classmethod
-    def create(cls, memory: Memory, rows: int, shape: Shape, pitch: int | None, with_gradient: bool) -> "Values":
+    def create(cls, memory: Memory, rows: int, shape: Shape, pitch: int | None, with_gradient: bool) -> Values:
         pitch = pitch or (row_pitch(shape[0]) if len(shape) == 1 else round_up(shape[-1]))
         size = round_up(math.prod(shape[:-1]) * pitch)
         return cls(shape, pitch, size, memory.array(rows * size), memory.array(rows * size) if with_gradient else None)

@@ -98,10 +98,10 @@ class Respace(Layer):
         )
 
     @classmethod
-    def bordered(cls, space: Workspace, x: Values, vertical: tuple[int, int], horizontal: tuple[int, int]) -> "Respace":
+    def bordered(cls, space: Workspace, x: Values, vertical: tuple[int, int], horizontal: tuple[int, int]) -> Respace:
         shape = (x.shape[0] + sum(vertical), x.shape[1] + sum(horizontal), x.channels)
         return cls(space, x, space.values(shape, bool(x.gradient), x.pitch), vertical[0], horizontal[0])
 
     @classmethod
-    def widened(cls, space: Workspace, x: Values) -> "Respace":
+    def widened(cls, space: Workspace, x: Values) -> Respace:
         return cls(space, x, space.values(x.shape, bool(x.gradient), round_up(x.channels)))

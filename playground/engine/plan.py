@@ -96,7 +96,7 @@ class Plan:
     def at_end(self, tasks: Iterable[Task]) -> None:
         _deal(list(tasks), self._last)
 
-    def program(self) -> "Program":
+    def program(self) -> Program:
         stages = [stage for stage in (self._first, *self._stages, self._last) if any(stage)]
         if self.threads == 1:
             stages = [[list(chain.from_iterable(chain.from_iterable(stages)))]]

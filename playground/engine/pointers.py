@@ -1,13 +1,11 @@
 """Addresses of numbers. Adding n moves on by n numbers, alike in Python and in kernels."""
 
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-Number = TypeVar("Number")
 
-
-class Pointer(int, Generic[Number]):
+class Pointer[Number](int):
     dtype: ClassVar[np.dtype[Any]]
 
     @classmethod

@@ -70,7 +70,7 @@ def trace(
         feed.run(network, (program(rows), program(rows), program(rows)), False, steps=1, threads=1, chunks=1)
         chunks.append([values.read(rows, of_gradient) for values, of_gradient in wanted])
     arrays = [np.concatenate(parts) if len(parts) > 1 else parts[0] for parts in zip(*chunks, strict=True)]
-    layers, count = [*map(LayerTrace, arrays[::2], arrays[1::2])], len(network.stages)
+    layers, count = [*map(LayerTrace, arrays[:-1:2], arrays[1::2], strict=True)], len(network.stages)
     if not backward:
         return Trace(layers)
     weight_gradients = parameters.unpack(gradient)

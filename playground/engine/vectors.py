@@ -8,7 +8,7 @@ import operator
 import platform
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 from llvmlite import ir
@@ -18,8 +18,6 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, models, register_model
 
 from playground.engine.pointers import Bytes, Floats, Offsets, Pointer
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 FEATURES = codegen.get_host_cpu_features() if numba.config.CPU_FEATURES is None else numba.config.CPU_FEATURES
 X86 = platform.machine().lower() in ("x86_64", "amd64")
@@ -54,8 +52,8 @@ class Mask:
         self.code = code
 
 
-def _arithmetic(instruction: str, swapped: bool = False) -> Callable[["Vector", "Vector | float"], "Vector"]:
-    def apply(self: "Vector", other: "Vector | float") -> "Vector":
+def _arithmetic(instruction: str, swapped: bool = False) -> Callable[[Vector, Vector | float], Vector]:
+    def apply(self: Vector, other: Vector | float) -> Vector:
         operands = [self.code, spread(other).code][:: -1 if swapped else 1]
         return Vector(getattr(Code.builder, instruction)(*operands, flags=["contract"]))
 
@@ -73,16 +71,16 @@ class Vector:
     __mul__, __rmul__ = _arithmetic("fmul"), _arithmetic("fmul", swapped=True)
     __truediv__, __rtruediv__ = _arithmetic("fdiv"), _arithmetic("fdiv", swapped=True)
 
-    def __neg__(self) -> "Vector":
+    def __neg__(self) -> Vector:
         return Vector(Code.builder.fneg(self.code))
 
-    def __abs__(self) -> "Vector":
+    def __abs__(self) -> Vector:
         return Vector(Code.call(f"llvm.fabs.v{LANES}f32", FLOATS, self.code))
 
-    def __gt__(self, other: "Vector | float") -> Mask:
+    def __gt__(self, other: Vector | float) -> Mask:
         return Mask(Code.builder.fcmp_ordered(">", self.code, spread(other).code))
 
-    def __lt__(self, other: "Vector | float") -> Mask:
+    def __lt__(self, other: Vector | float) -> Mask:
         return spread(other) > self
 
 
@@ -128,14 +126,14 @@ def _to_numba(value: Any) -> tuple[Any, Any]:
 def _teach(name: Callable[..., Any], meaning: Callable[..., Any], *patterns: Sequence[Any]) -> None:
     def emit(builder: Any, kinds: Sequence[Any], codes: Sequence[Any]) -> tuple[Any, Any]:
         Code.builder = builder
-        return _to_numba(meaning(*map(_from_numba, kinds, codes)))
+        return _to_numba(meaning(*map(_from_numba, kinds, codes, strict=True)))
 
     class Typing(AbstractTemplate):  # type: ignore[misc]
         key = name
         prefer_literal = True
 
         def generic(self, kinds: Sequence[Any], _keywords: Any) -> Any:
-            if patterns and not any(all(map(isinstance, kinds, pattern)) for pattern in patterns):
+            if patterns and not any(all(map(isinstance, kinds, pattern, strict=False)) for pattern in patterns):
                 return None
             # The result's type is found by a trial run that writes into a function of no use.
             value_type = numba.core.datamodel.default_manager.lookup
@@ -148,7 +146,7 @@ def _teach(name: Callable[..., Any], meaning: Callable[..., Any], *patterns: Seq
         lower_builtin(name, *pattern)(lambda _context, builder, call, codes: emit(builder, call.args, codes)[1])
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     _teach(function, function)
     return function
 

@@ -41,7 +41,7 @@ class Workload:
     threads: int
 
     @classmethod
-    def of(cls, blueprint: Blueprint, batch: int, threads: int, training: bool) -> "Workload":
+    def of(cls, blueprint: Blueprint, batch: int, threads: int, training: bool) -> Workload:
         values = sum(placed.room for placed in blueprint.layers)
         cycles = forward_cycles(blueprint) * (3 if training else 1)
         normalising = training and any(isinstance(placed.layer, BatchNorm) for placed in blueprint.layers)

@@ -96,7 +96,7 @@ class Blueprint:
             for name, shape in shapes(placed.input_shape).items()
         }
 
-    def checked(self) -> "Blueprint":
+    def checked(self) -> Blueprint:
         if self.problems:
             raise InputError(" ".join(map(str, self.problems)))
         return self

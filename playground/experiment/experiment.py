@@ -86,5 +86,5 @@ def _restored(now: Any, before: Any, after: Any) -> Any:
     if isinstance(now, Value) and type(now) is type(before) is type(after):
         return now.replace(**{key: _restored(part, getattr(before, key), getattr(after, key)) for key, part in now})
     if isinstance(now, tuple) and before != after and len(now) == len(before) == len(after):
-        return tuple(map(_restored, now, before, after))
+        return tuple(map(_restored, now, before, after, strict=True))
     return now

@@ -36,7 +36,7 @@ class Control:
     kind: type | None  # bool, int, float or str; None where only words are allowed
     words: tuple[str, ...]
 
-    def matters(self, value: "Value") -> bool:
+    def matters(self, value: Value) -> bool:
         return self.setting.needs is None or getattr(value, self.setting.needs[0]) in self.setting.needs[1]
 
     def allowed(self) -> str:

@@ -62,7 +62,7 @@ class Predictions:
     def as_json(self) -> Iterator[list[dict[str, Any]]]:
         """A stretch of rows at a time, since a million answers as dicts would take gigabytes."""
         for block in blocks(len(self), 1 + _JSON_NUMBERS // max(len(self.classes), 1)):
-            yield list(map(self._as_json, range(len(self))[block], self.answers[block].tolist()))
+            yield list(map(self._as_json, range(len(self))[block], self.answers[block].tolist(), strict=True))
 
     def _as_json(self, row: int, answer: Any) -> dict[str, Any]:
         fields: dict[str, Any] = {"prediction": self.prediction(row)}

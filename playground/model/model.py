@@ -31,7 +31,7 @@ class Model:
     record: Record = field(default_factory=Record)
 
     @classmethod
-    def load(cls, model: str | Path) -> "Model":
+    def load(cls, model: str | Path) -> Model:
         """Read a model file, or a bundled model by name."""
         return cls(*file.read(BUNDLED.get(str(model)) or as_path(model)))
 
@@ -40,7 +40,7 @@ class Model:
         record = self.record if resumable else replace(self.record, moments=(), best=None)
         file.write(as_path(path), self.experiment, self.encoding, self.weights, record)
 
-    def open_ended(self) -> "Model":
+    def open_ended(self) -> Model:
         """Without its record of where the run ends, for when that is asked for anew."""
         return replace(self, record=replace(self.record, end_epoch=None, stopped_early=False))
 
@@ -98,7 +98,7 @@ class Model:
             return self.encoding.decode_targets(outputs[:, 0])
         return _as_probabilities(outputs.astype(np.float64), blueprint.output_activation)
 
-    def trace(self, inputs: np.ndarray, targets: np.ndarray | None = None) -> "Trace":
+    def trace(self, inputs: np.ndarray, targets: np.ndarray | None = None) -> Trace:
         """Every layer's values for encoded inputs and, given their targets, every gradient."""
         from playground.engine.tracing import trace
 

@@ -31,11 +31,11 @@ class Curve:
     def seconds(self) -> np.ndarray:
         return self.points[:, 3]
 
-    def plus(self, *point: float) -> "Curve":
+    def plus(self, *point: float) -> Curve:
         """With this as its last point, in the place of any at the same epoch."""
         return Curve(np.concatenate([self.before(point[0]).points, [point]]))
 
-    def before(self, epoch: float, inclusive: bool = False) -> "Curve":
+    def before(self, epoch: float, inclusive: bool = False) -> Curve:
         return Curve(self.points[: np.searchsorted(self.epochs, epoch, "right" if inclusive else "left")])
 
 
@@ -44,7 +44,7 @@ class History:
     train: Curve = field(default_factory=Curve)
     validation: Curve | None = None
 
-    def before(self, epoch: float, inclusive: bool = False) -> "History":
+    def before(self, epoch: float, inclusive: bool = False) -> History:
         validation = self.validation and self.validation.before(epoch, inclusive)
         return History(self.train.before(epoch, inclusive), validation)
 

@@ -26,7 +26,7 @@ def saliency(model: Model, inputs: np.ndarray, answer: str) -> np.ndarray:
     pictures = (inputs * fades).round().astype(np.uint8)
     gradients = model.trace(pictures, np.full(_STEPS, target, np.float32)).input_gradient
     assert gradients is not None
-    shares = np.nan_to_num(-gradients.sum(axis=0) * inputs.reshape(shape)).sum(axis=2)
+    shares: np.ndarray = np.nan_to_num(-gradients.sum(axis=0) * inputs.reshape(shape)).sum(axis=2)
     return shares / (abs(shares).max() or 1)  # type: ignore[no-any-return]
 
 

@@ -58,7 +58,7 @@ class PersonalSet:
             except InputError as error:
                 if path.exists():  # else another window has just removed it
                     faults.append(f"{path.name}: {error}")
-            except (ValueError, TypeError, LookupError, OverflowError):
+            except ValueError, TypeError, LookupError, OverflowError:
                 faults.append(f"{path.name} is damaged.")
         return examples, faults
 

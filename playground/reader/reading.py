@@ -46,7 +46,7 @@ class Lens:
             (right, down), (left, top, width, height) = self.shift, self.canvas
             numbers = right, down, self.rotation, self.noise, left, top, width, height, self.pen
             sound = all(map(math.isfinite, numbers)) and min(self.noise, self.pen) >= 0 and min(width, height) > 0
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             sound = False
         if not sound:
             raise InputError(
@@ -100,7 +100,7 @@ def see(drawing: Drawing, shape: Shape, lens: Lens = PLAIN) -> Sight | None:
     return Sight(drawn, fitted, middle, _distorted(middle if lens.normalise else drawn, lens))
 
 
-def read_picture(source: "str | Path | Image") -> Picture:
+def read_picture(source: str | Path | Image) -> Picture:
     """From a file, or an image such as a pasted one. It may take a few tenths of a second."""
     from PIL.Image import Image
 

@@ -58,7 +58,7 @@ class Run:
         self._safe = self._trainer.checkpoint()
 
     @classmethod
-    def from_moment(cls, moment: Snapshot, dataset: Dataset) -> "Run":
+    def from_moment(cls, moment: Snapshot, dataset: Dataset) -> Run:
         """Carry on from one of a timeline's moments, or from `Run.moment`. Left alone, it repeats what followed."""
         run = cls(moment.model.experiment, dataset, moment.model)
         run.end_epoch = moment.end_epoch

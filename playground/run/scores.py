@@ -16,7 +16,7 @@ class Scores:
     r2: float | None = None  # None too where the targets are all the same
 
     @classmethod
-    def of(cls, cost: float, mark: float, encoding: Encoding, targets: np.ndarray | None = None) -> "Scores":
+    def of(cls, cost: float, mark: float, encoding: Encoding, targets: np.ndarray | None = None) -> Scores:
         """`mark` is the accuracy, or else the mean squared error of the scaled targets."""
         if encoding.classes:
             return cls(cost, accuracy=mark)

@@ -22,7 +22,7 @@ class Snapshot:
     model: Model  # its experiment has the live settings of the time
     train: Curve
     validation: Curve | None
-    timeline: tuple["Snapshot", ...] = ()  # the moments kept so far, oldest first. Training can carry on from each
+    timeline: tuple[Snapshot, ...] = ()  # the moments kept so far, oldest first. Training can carry on from each
 
     @property
     def has_untried_settings(self) -> bool:
@@ -31,6 +31,6 @@ class Snapshot:
             changes_between(self.timeline[-1].model.experiment, self.model.experiment, 0)
         )
 
-    def rewound(self, index: int) -> "Snapshot":
+    def rewound(self, index: int) -> Snapshot:
         """One of its moments, with the timeline up to there."""
         return replace(self.timeline[index], timeline=self.timeline[: index + 1])

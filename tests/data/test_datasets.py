@@ -105,7 +105,7 @@ def test_baselines():
     ],
 )
 def test_notes(saved, row, kinds):
-    rows = map(row, range(200), np.random.default_rng(0).random(200))
+    rows = map(row, range(200), np.random.default_rng(0).random(200), strict=True)
     assert [note.kind for note in load_dataset(Data(source=saved(lines("u,v,y", rows)))).notes] == kinds
 
 

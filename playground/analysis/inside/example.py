@@ -63,7 +63,7 @@ class Example:
     loss_after: float
 
     @classmethod
-    def of(cls, model: Model, inputs: np.ndarray, target: float, rate: float) -> "Example":
+    def of(cls, model: Model, inputs: np.ndarray, target: float, rate: float) -> Example:
         """`inputs` is one row of a `Part`. This runs kernels."""
         row, targets = inputs[None], np.array([target], np.float32)
         trace = model.trace(row, targets)

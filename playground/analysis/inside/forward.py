@@ -32,7 +32,7 @@ def read_input(example: Example, place: Place) -> Working:
         source = "worked out from the row's numbers, after any scaling" if encoding.terms else "just as in the data"
         return Working("the features", f"The network's inputs are {source}.", lines, table)
     centres, spreads = np.array([(scaling.centre, scaling.spread) for scaling in scalings]).T
-    raw = np.array([*map(raw_values, x, scalings)])
+    raw = np.array([*map(raw_values, x, scalings, strict=True)])
     columns = [Column("", "Value", raw), Column("−", "Centre", centres), Column("÷", "Spread", spreads)]
     known = {"value": raw[at], "centre": centres[at], "spread": spreads[at]}
     return Working(

@@ -37,7 +37,7 @@ class Distribution:
     size: float  # the root mean square
 
     @classmethod
-    def of(cls, numbers: np.ndarray) -> "Distribution":
+    def of(cls, numbers: np.ndarray) -> Distribution:
         numbers = numbers.ravel()
         if len(numbers) > MOST_NUMBERS:
             numbers = numbers[np.random.default_rng(0).integers(len(numbers), size=MOST_NUMBERS)]

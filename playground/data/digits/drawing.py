@@ -101,7 +101,7 @@ def as_lines(strokes: Strokes, may_be_empty: bool = False) -> list[np.ndarray]:
     """Each stroke that has any points, as an array of them."""
     try:
         lines = [line for line in (np.asarray(stroke, np.float64) for stroke in strokes) if line.size]
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         lines = [np.empty(0)]
     if not all(line.ndim == 2 and line.shape[1] == 2 and abs(line).max() < 1e300 for line in lines):
         raise InputError("A drawing is a list of strokes, each a list of (x, y) points.")

@@ -25,7 +25,7 @@ class Picture:
     mark: Ink  # the character alone; with no pixels if the page is blank
 
     @classmethod
-    def of(cls, image: "Image") -> Self:
+    def of(cls, image: Image) -> Self:
         from playground.data.digits.paper import find_mark  # SciPy takes a while to import
 
         return cls(*find_mark(image.convert("L")))
@@ -38,7 +38,7 @@ def is_centred_ink(pixels: Pixels) -> bool:
     return bool(centre_of_mass(pixels[..., 0]).std(axis=1).max() < pixels.shape[1] / 70)
 
 
-def as_centred_ink(image: "Image", shape: Shape) -> Pixels:
+def as_centred_ink(image: Image, shape: Shape) -> Pixels:
     return with_channels(centred(fit_picture(Picture.of(image), shape)), shape)
 
 

@@ -86,7 +86,7 @@ def _size_of(file: str) -> int:
         return 0  # reading it will say what is wrong
 
 
-def open_picture(path: Path, least_side: int) -> "Image":
+def open_picture(path: Path, least_side: int) -> Image:
     """Upright, opaque, and grey or RGB. It may be decoded smaller than it is, but not below this side."""
     from PIL import Image, ImageOps
 
@@ -105,7 +105,7 @@ def open_picture(path: Path, least_side: int) -> "Image":
     return opaque(picture)
 
 
-def opaque(picture: "Image") -> "Image":
+def opaque(picture: Image) -> Image:
     """Grey or RGB, with paper behind whatever was transparent."""
     from PIL import Image
 
@@ -124,11 +124,11 @@ def _paper_for(rgba: Pixels) -> str:
     return "black" if inked.any() and not (inked & dark).any() else "white"
 
 
-def _in_mode(picture: "Image", mode: str) -> "Image":
+def _in_mode(picture: Image, mode: str) -> Image:
     return picture if picture.mode == mode else picture.convert(mode)  # which would copy it
 
 
-def fitted(picture: "Image", shape: Shape) -> Pixels:
+def fitted(picture: Image, shape: Shape) -> Pixels:
     """The whole picture, stretched to this shape."""
     from PIL import Image
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +16,6 @@ from playground.data.tables.cells import MISSING, NO_NUMBER, Mark, any_quantity,
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +78,7 @@ class Column:
     def among(self, marks: Set[str]) -> NDArray[np.bool_]:
         """For each row, whether it holds one of these marks for a missing value."""
         if self.texts is None:
-            return np.isnan(self.values)  # type: ignore[no-any-return]
+            return np.isnan(self.values)
         found = map(marks.__contains__, map(str.lower, map(str.strip, self.texts)))
         return np.fromiter(found, bool, len(self.texts)).take(self.values)
 
@@ -117,7 +115,7 @@ class Column:
         return Labels(tuple(spellings[group[0]] for group in ordered), codes, () if numeric else merged)
 
 
-def on_all_cores(work: Callable[[Item], Result], items: Sequence[Item], values: int) -> list[Result]:
+def on_all_cores[Item, Result](work: Callable[[Item], Result], items: Sequence[Item], values: int) -> list[Result]:
     """NumPy, Arrow and Pillow let other threads run while they work. It pays only for many values to an item."""
     if values < max(1_000_000, 5000 * len(items)):
         return list(map(work, items))

@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent
@@ -36,8 +36,6 @@ WIDEST_LIST = 480
 
 Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None  # a tuple adds its share of the room
 Margins = int | tuple[int, int, int, int]
-Box = TypeVar("Box", bound=QBoxLayout)
-Button = TypeVar("Button", bound=QAbstractButton)
 
 
 def row(*items: Item, gap: int = 6, margins: Margins = 0) -> QHBoxLayout:
@@ -55,7 +53,7 @@ def grid(across: int, down: int) -> QGridLayout:
     return result
 
 
-def _filled(box: Box, items: tuple[Item, ...], gap: int, margins: Margins) -> Box:
+def _filled[Box: QBoxLayout](box: Box, items: tuple[Item, ...], gap: int, margins: Margins) -> Box:
     box.setSpacing(gap)
     box.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else margins))
     for item in items:
@@ -191,7 +189,7 @@ def toggle(text: str, help: str, changed: Callable[[], Any], kind: str = "chip")
     return result
 
 
-def _wired(target: Button, name: str, help: str, click: Any, icon: str, colour: str) -> Button:
+def _wired[Button: QAbstractButton](target: Button, name: str, help: str, click: Any, icon: str, colour: str) -> Button:
     describe(target, name, help)
     target.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     target.setCursor(Qt.CursorShape.PointingHandCursor)

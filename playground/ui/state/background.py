@@ -4,13 +4,11 @@ import threading
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from playground.errors import InputError, in_words
-
-Result = TypeVar("Result")
 
 
 class Unwanted(Exception):
@@ -60,7 +58,7 @@ class Background(QObject):
         self.worker = threading.Thread(target=self._serve, name=name, daemon=True)
         self.worker.start()
 
-    def submit(
+    def submit[Result](
         self,
         key: Hashable,
         work: Callable[[], Result],

@@ -38,7 +38,7 @@ class Keeper(QObject):
     changed = Signal()
     failed = Signal(str)
 
-    def __init__(self, workspace: "Workspace") -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.runs: list[KeptRun] | None = None
         self._workspace, self._store = workspace, RunStore()

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from playground.data import Encoding
-from playground.ui.state.background import Job, Result
+from playground.ui.state.background import Job
 from playground.ui.state.trainer import HEAVY_PARAMETERS
 from playground.ui.state.workspace import Workspace
 from playground.ui.views.card import Card
@@ -35,7 +35,7 @@ class View(Card):
         """Show the workspace as it is now. Anything that runs the network must go through `compute`."""
         raise NotImplementedError
 
-    def compute(self, work: Callable[[], Result], done: Callable[[Result], None]) -> None:
+    def compute[Result](self, work: Callable[[], Result], done: Callable[[Result], None]) -> None:
         """Do the work off the GUI thread. Its result is dropped if another network has replaced this one by then."""
         generation = self.workspace.frame.generation
 

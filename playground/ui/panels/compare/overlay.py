@@ -84,7 +84,7 @@ class Overlay(Card):
 
     def _heights(self, curves: Sequence[Floats], logarithmic: bool) -> tuple[float, float]:
         """One run that blows up must not flatten the rest, so a linear axis stops a little above where they began."""
-        ends = [end for y in curves for end in (y.min(), y.max())] or [1]
+        ends = [float(end) for y in curves for end in (y.min(), y.max())] or [1]
         if logarithmic:
             return padded_range(np.log10(ends))
         ceiling = np.inf if self.plot.up.suffix else 3 * max((y[0] for y in curves), default=1)

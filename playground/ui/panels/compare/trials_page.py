@@ -1,7 +1,7 @@
 """The layout that fair tests and searches share: choices and a plot, above a table."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Annotated, Generic, Literal
+from typing import Annotated, Literal
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QLayout, QWidget
@@ -15,7 +15,6 @@ from playground.ui.controls.forms import Field, Form, spelling
 from playground.ui.controls.widgets import STRETCH, column, frame, grid, label, row, toggle
 from playground.ui.panels.compare.job import JobControl, Work
 from playground.ui.plots import Legend, Plot
-from playground.ui.state.background import Result
 from playground.ui.state.workspace import Workspace
 from playground.ui.views.card import Card
 
@@ -52,7 +51,7 @@ class Chips(QWidget):
         return [word for word, chip in self._chips.items() if chip.isChecked()]
 
 
-class ResultPlot(Card, Generic[Result]):
+class ResultPlot[Result](Card):
     """Says what it will show until it has a result."""
 
     def __init__(self, promise: str, grid: bool = True) -> None:

@@ -38,7 +38,7 @@ class Mosaic:
     input: QImage
 
     @classmethod
-    def of(cls, model: Model, reading: Reading, layer: int) -> "Mosaic":
+    def of(cls, model: Model, reading: Reading, layer: int) -> Mosaic:
         values = np.nan_to_num(model.trace(reading.inputs).layers[layer].values[0])
         places, strong = _places(values.shape), np.quantile(abs(values), 0.99) or abs(values).max() or 1
         pixels = shades(values.ravel(), strong)[places]

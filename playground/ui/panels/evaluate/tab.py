@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import replace
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from PySide6.QtGui import QHideEvent
 
@@ -35,8 +35,6 @@ PAGES = {
     "All rows": "Every row with its expected and predicted value, to sort and to save.",
 }
 
-SomeCard = TypeVar("SomeCard", bound=ReportCard)
-
 
 class EvaluateTab(View):
     heading = "Evaluate"
@@ -68,7 +66,7 @@ class EvaluateTab(View):
         self._say("Loading the data…")
         workspace.ticked.connect(self._watch)
 
-    def card(self, kind: type[SomeCard]) -> SomeCard:
+    def card[SomeCard: ReportCard](self, kind: type[SomeCard]) -> SomeCard:
         """Each is built when it is first needed, as a plot takes a while."""
         if kind not in self._cards:
             card = self._cards[kind] = kind()

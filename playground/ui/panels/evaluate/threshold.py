@@ -70,7 +70,7 @@ class ThresholdCard(ReportCard):
             self.slider.setValue(round(evaluation.threshold * STEPS))
         self._histograms, self._names = evaluation.histograms, class_names(evaluation.dataset.encoding)
         # As shares of each class, so that a rare one can be seen beside a common one.
-        shares = [100 * each.counts / max(each.counts.sum(), 1) for each in self._histograms]
+        shares = [100 * each.counts / max(int(each.counts.sum()), 1) for each in self._histograms]
         tallest = max(each.max() for each in shares)
         bottom, top = (side * (each.max() + 0.45 * tallest) for side, each in zip(SIDES, shares, strict=True))
         for index, (bars, histogram) in enumerate(zip(self.bars, self._histograms, strict=True)):

@@ -35,7 +35,7 @@ class Neuron:
     plain: dict[str, Curves]  # of every function, with a weight of 1 and no bias
 
     @classmethod
-    def of(cls, function: str, weight: float, bias: float) -> "Neuron":
+    def of(cls, function: str, weight: float, bias: float) -> Neuron:
         plain = {name: activate(name, INPUTS) for name in WRITTEN}
         return cls(function, weight, bias, activate(function, weight * INPUTS + bias), plain)
 
@@ -69,7 +69,7 @@ class FunctionButton(QAbstractButton):
                 values, slopes = np.interp(middle, (middle.min(), middle.max()), (box.bottom() - 27, box.top() + 10))
                 for heights, look in [(slopes, QPen(colour("muted"), 1.2)), (values, QPen(colour("accent"), 2))]:
                     painter.setPen(look)
-                    painter.drawPolyline(QPolygonF([*map(QPointF, across, heights)]))
+                    painter.drawPolyline(QPolygonF([*map(QPointF, across, heights, strict=True)]))
 
 
 class FunctionsView(View):
