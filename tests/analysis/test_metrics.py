@@ -27,7 +27,9 @@ def test_class_scores_with_classes_never_expected_or_never_predicted(seed):
     expected, predicted = (random.choice(random.integers(0, classes, classes), rows) for _ in range(2))
     confusion, labels = Confusion.of(expected, predicted, classes), range(classes)
     assert np.array_equal(confusion.counts, metrics.confusion_matrix(expected, predicted, labels=labels))
-    theirs = metrics.precision_recall_fscore_support(expected, predicted, labels=labels, average=None, zero_division=np.nan)
+    theirs = metrics.precision_recall_fscore_support(
+        expected, predicted, labels=labels, average=None, zero_division=np.nan
+    )
     np.testing.assert_allclose([confusion.precision, confusion.recall, confusion.f1, confusion.support], theirs)
     assert confusion.accuracy == pytest.approx(metrics.accuracy_score(expected, predicted))
     assert mean_of_known(confusion.f1) == pytest.approx(metrics.f1_score(expected, predicted, average="macro"))
