@@ -41,20 +41,25 @@ def _parts(widget: QWidget, focused: QWidget) -> Iterator[QWidget]:
     """With the widget itself first. Those that no layout holds come last, from the top left."""
     yield widget
     children = widget.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
-    for child in dict.fromkeys([*_laid_out(widget.layout()), *sorted(children, key=lambda part: (part.y(), part.x()))]):
+    children.sort(key=lambda part: (part.y(), part.x()))
+    for child in dict.fromkeys([*_laid_out(widget.layout(), children), *children]):
         # The focus moves on from a control that has just been hidden, so that one keeps its place.
         if not child.isWindow() and (child.isVisible() or child is focused or child.isAncestorOf(focused)):
             yield from _parts(child, focused)
 
 
-def _laid_out(layout: QLayout | None) -> Iterator[QWidget]:
+def _laid_out(layout: QLayout | None, widgets: list[QWidget]) -> Iterator[QWidget]:
+    """It avoids `itemAt`: PySide keeps what that returns after Qt has deleted it, and crashes some time later."""
     if layout is None:
         return
-    places = list(range(layout.count()))
+    inner = layout.findChildren(QLayout, options=Qt.FindChildOption.FindDirectChildrenOnly)
+    parts: list[QWidget | QLayout] = [*widgets, *inner]
+    held = {place: part for part in parts if (place := layout.indexOf(part)) >= 0}
+    places = sorted(held)
     if isinstance(layout, QGridLayout):
         places.sort(key=layout.getItemPosition)  # type: ignore[arg-type]
-    for item in filter(None, map(layout.itemAt, places)):
-        yield from [widget] if (widget := item.widget()) else _laid_out(item.layout())
+    for part in map(held.__getitem__, places):
+        yield from [part] if isinstance(part, QWidget) else _laid_out(part, widgets)
 
 
 class EnterPresses(QShortcut):

@@ -16,7 +16,9 @@ from PySide6.QtWidgets import (
     QSlider,
     QTabBar,
     QWidget,
+    QWidgetItem,
 )
+from shiboken6 import Shiboken
 
 from playground.ui.controls.widgets import Segments
 from playground.ui.keyboard import FocusRing
@@ -158,3 +160,8 @@ def test_an_enter_that_ends_typing_presses_no_button(user):
     assert press(user, "Return") is remove and not remove.isDown()
     press(user, "Return")
     user.wait(lambda: len(user.experiment.layers) == 2)
+
+
+def test_tab_leaves_pyside_no_layout_item_that_could_outlive_its_widget(user):
+    press(user, "Tab", "Tab")
+    assert [each for each in Shiboken.getAllValidWrappers() if isinstance(each, QWidgetItem)] == []
